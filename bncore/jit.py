@@ -46,6 +46,10 @@ def zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return _viewed(np.zeros(shape, dtype))  # type: ignore[no-any-return]
 
 
+def prefetch(array: NDArray[Any], index: int) -> None:
+    """Ask the processor for `array[index]` ahead of its use. Any index is safe."""
+
+
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call `function`. To other callers it stays an ordinary function."""
     _inlined.add(function)
@@ -116,12 +120,9 @@ def _viewed(value: Any) -> Any:
 
 def _compile(function: Any) -> Any:
     import numba
-    from numba.extending import overload, register_jitable
+    from numba.extending import register_jitable
 
-    if empty not in _registered:
-        overload(empty)(lambda shape, dtype: lambda shape, dtype: np.empty(shape, dtype))
-        overload(zeros)(lambda shape, dtype: lambda shape, dtype: np.zeros(shape, dtype))
-        _registered.add(empty)
+    _teach_primitives()
     for helper in _inlined - _registered:
         register_jitable(forceinline=True, error_model="numpy")(helper)
         _registered.add(helper)
@@ -133,6 +134,27 @@ def _compile(function: Any) -> Any:
         return numba.njit(function, nogil=True, error_model="numpy", cache=True)
     except RuntimeError:  # a read-only install and no home folder
         return numba.njit(function, nogil=True, error_model="numpy")
+
+
+@functools.cache
+def _teach_primitives() -> None:
+    """Give numba its own `empty`, `zeros` and `prefetch`."""
+    from llvmlite import ir
+    from numba import types
+    from numba.extending import intrinsic, overload
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, in every cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *flags])
+
+    fetch = intrinsic(lambda _, array, index: (types.void(array, types.intp), emit))
+    overload(prefetch, inline="always")(lambda array, at: lambda array, at: fetch(array, at))
+    overload(empty)(lambda shape, dtype: lambda shape, dtype: np.empty(shape, dtype))
+    overload(zeros)(lambda shape, dtype: lambda shape, dtype: np.zeros(shape, dtype))
 
 
 def _sources(function: Any) -> set[str]:
