@@ -1,0 +1,122 @@
+"""Rows of cells to documents, for every format that is a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import compress
+from operator import itemgetter
+from typing import NamedTuple
+
+from corpora.columns import Columns, Rows, choose, filled, find_header
+from corpora.document import Batch, Request
+from corpora.errors import CorpusError
+from corpora.report import Report
+
+SAMPLE_ROWS = 1000
+
+
+class Table(NamedTuple):
+    name: str
+    columns: Columns
+    request: Request
+    header: Sequence[str] = ()
+    delimiter: str = ","
+    """What stood between the pieces of a text that has spilled into further cells."""
+
+    def describe(self, form: str, report: Report) -> None:
+        names, texts, label, _ = self.columns
+        report.formats[self.name] = form
+        label_name = None if label is None else names[label]
+        report.columns[self.name] = (tuple(names[i] for i in texts), label_name)
+
+    def batch(self, rows: list[list[str]], first: int, place: Callable[[int], str]) -> Batch:
+        """Documents from rows of any width. `place` says where the row of an index is."""
+        report = Report()
+        numbers: Sequence[int] = range(first, first + len(rows))
+        width = len(self.columns.names)
+        if set(map(len, rows)) != {width}:
+            rows = [
+                row if len(row) == width else self._fit(row, i, place, report)
+                for i, row in enumerate(rows)
+            ]
+        texts = list(map(itemgetter(self.columns.texts[0]), rows))
+        header = list(self.header)
+        if width > 1 and (not all(texts) or any(map(str.isspace, texts)) or header in rows):
+            wanted = [row != header and any(map(str.strip, row)) for row in rows]
+            for reason, left_out in (
+                ("a repeated header", [row == header for row in rows]),
+                ("an empty row", [not any(map(str.strip, row)) for row in rows]),
+            ):
+                if any(left_out):
+                    report.skip(reason, place(left_out.index(True)), sum(left_out))
+            rows, numbers = list(compress(rows, wanted)), list(compress(numbers, wanted))
+        batch = self.assemble(lambda i: list(map(itemgetter(i), rows)), numbers, report)
+        if not self.request.labelled:
+            batch.cells = rows
+        return batch
+
+    def assemble(
+        self, column: Callable[[int], list[str]], numbers: Sequence[int], report: Report
+    ) -> Batch:
+        """Documents from whole columns, which keeps the work for each row out of Python."""
+        names, text_columns, label, id_column = self.columns
+        texts, *others = map(column, text_columns)
+        if others:
+            pieces = zip(texts, *others, strict=True)
+            texts = ["\n\n".join(filter(str.strip, row)) for row in pieces]
+        ids: Sequence[str | int] = () if id_column is None else column(id_column)
+        if not ids or not all(ids):
+            counted = self.request.ids(self.name, numbers)
+            ids = [own or n for own, n in zip(ids, counted, strict=True)] if ids else counted
+        labels = () if label is None else column(label)
+        return Batch(texts, labels, ids, (), () if self.request.labelled else names, report)
+
+    def _fit(
+        self, row: list[str], index: int, place: Callable[[int], str], report: Report
+    ) -> list[str]:
+        width = len(self.columns.names)
+        if not any(map(str.strip, row[width:])):
+            return row[:width] + [""] * (width - len(row))
+        if width - 1 not in self.columns.texts:
+            raise CorpusError(
+                f"{place(index)}: the row has {filled(row)} cells and the table {width} columns; "
+                f"put quotes around a text that holds {self.delimiter!r}, or name every column."
+            )
+        remark = "text that spilled into unnamed columns was joined up"
+        report.note(remark, report.first.get(remark) or place(index))
+        return [*row[: width - 1], self.delimiter.join(row[width - 1 : filled(row)])]
+
+
+def lay_out(name: str, rows: Rows, request: Request, report: Report) -> tuple[Table, int]:
+    """The table that starts with these rows, and how many of them come before its data."""
+    start, has_header = find_header(rows, request)
+    if above := sum(map(bool, map(filled, rows[:start]))):
+        report.skip("a row above the header", name, above)
+    data = [row for row in rows[start + has_header :] if filled(row)]
+    if has_header:
+        header = list(rows[start][: filled(rows[start])])
+        if len(data) > 1 and all(
+            len(row) == len(rows[start]) + 1 and row[0] == str(i) for i, row in enumerate(data, 1)
+        ):
+            header.insert(0, "")  # R gives its column of row numbers no place in the header.
+        names = [cell.strip() for cell in header]
+    else:
+        # Where rows differ in width it is the text that holds delimiters, so the narrow are right.
+        widths = sorted(map(filled, data))
+        header, names = [], [str(i + 1) for i in range(widths[len(widths) // 10])]
+    return Table(name, choose(name, names, data, request), request, header), start + has_header
+
+
+def cell_text(value: object) -> str:
+    """A typed value as a delimited file would hold it. Missing values and NaN are empty."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, list | dict):
+        import json
+
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
