@@ -87,7 +87,13 @@ def find_header(rows: Rows, request: Request) -> tuple[int, bool]:
     start = next(i for i, width in enumerate(widths) if width >= min(usual, 2))
     if usual > 1 and _looks_like_header(rows[start:]):
         return start, True
-    return next(i for i, width in enumerate(widths) if width), False
+    # With no header to go by, a title is known by a cell alone in its row and a gap below.
+    first = next(i for i, width in enumerate(widths) if width)
+    gap = next((i for i in range(first, min(len(rows), HEADER_WITHIN)) if not widths[i]), 0)
+    if usual > 1 and gap and widths[first] == 1 and any(widths[gap:]):
+        gap = next(i for i in range(gap, len(rows)) if widths[i])
+        return gap, _looks_like_header(rows[gap:])
+    return first, False
 
 
 def _recurs(rows: Rows, at: int) -> bool:

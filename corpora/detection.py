@@ -44,6 +44,8 @@ def shards(stream: Stream, request: Request, tables: bool = True) -> Iterator[Sh
         raise CorpusError(f"{name} is empty; export it again.")
     if not stream.head and suffix in (".mbox", ".mbx"):
         return iter(())
+    if stream.head.startswith(b"From ") and b"\n" not in stream.head:
+        stream.recode(request.encoding)  # The mailboxes of classic Mac OS end their lines in CR.
     blank = len(stream.head) - len(stream.head.lstrip(b"\r\n\xef\xbb\xbf"))
     if mail.is_mailbox(stream.head[blank : blank + 4096]) and suffix not in mail.SUFFIXES:
         _need_label(stream, request, "a mailbox")

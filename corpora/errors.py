@@ -3,7 +3,6 @@
 # Each limit is far above what people bring: the longest novels have 10 million characters.
 MAX_CHARACTERS = 32 << 20
 MAX_RECORD_BYTES = 4 * MAX_CHARACTERS  # UTF-8 spends at most four bytes on a character.
-MAX_JSON_DEPTH = 200
 # Prose compresses 3 to 10 times and logs up to 100. Small files may expand as they like.
 MAX_EXPANSION = 200
 FREE_EXPANSION_BYTES = 256 << 20

@@ -231,7 +231,7 @@ def _parse(files: list[_File], request: Request) -> Batch:
             found = [parse_message(data)]
         elif request.lines or single.is_binary(data, request.encoding):
             parts = _inner(Stream(io.BytesIO(data), name), request._replace(label=label))
-            found, names = list(), list()
+            found, names = [], []
             for shard in parts:
                 batch = shard.parse()
                 found, names = [*found, *batch.texts], [*names, *batch.ids]

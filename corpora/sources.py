@@ -79,7 +79,9 @@ def nltk_shards(reader: Any, request: Request) -> Iterator[Shard]:
     name, ids = type(reader).__name__, reader.fileids()
     for start in range(0, len(ids), folders.FILES_A_SHARD):
         part = ids[start : start + folders.FILES_A_SHARD]
-        categories = [reader.categories([id]) if request.labelled else [] for id in part]
+        categories: list[list[str]] = [
+            reader.categories([id]) if request.labelled else [] for id in part
+        ]
         for id, found in zip(part, categories, strict=True):
             if len(found) > 1:
                 raise CorpusError(

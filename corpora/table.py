@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import compress
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpora.columns import Columns, Rows, choose, filled, find_header
 from corpora.document import Batch, Request
@@ -56,7 +56,7 @@ class Table(NamedTuple):
         return batch
 
     def assemble(
-        self, column: Callable[[int], list[str]], numbers: Sequence[int], report: Report
+        self, column: Callable[[int], list[Any]], numbers: Sequence[int], report: Report
     ) -> Batch:
         """Documents from whole columns, which keeps the work for each row out of Python."""
         names, text_columns, label, id_column = self.columns
@@ -65,9 +65,11 @@ class Table(NamedTuple):
             pieces = zip(texts, *others, strict=True)
             texts = ["\n\n".join(filter(str.strip, row)) for row in pieces]
         ids: Sequence[str | int] = () if id_column is None else column(id_column)
-        if not ids or not all(ids):
+        if not ids:
+            ids = self.request.ids(self.name, numbers)
+        elif "" in ids:
             counted = self.request.ids(self.name, numbers)
-            ids = [own or n for own, n in zip(ids, counted, strict=True)] if ids else counted
+            ids = [n if own == "" else own for own, n in zip(ids, counted, strict=True)]
         labels = () if label is None else column(label)
         return Batch(texts, labels, ids, (), () if self.request.labelled else names, report)
 
@@ -103,6 +105,8 @@ def lay_out(name: str, rows: Rows, request: Request, report: Report) -> tuple[Ta
     else:
         # Where rows differ in width it is the text that holds delimiters, so the narrow are right.
         widths = sorted(map(filled, data))
+        if widths[len(widths) // 2] > 1:
+            widths = [width for width in widths if width > 1]
         header, names = [], [str(i + 1) for i in range(widths[len(widths) // 10])]
     return Table(name, choose(name, names, data, request), request, header), start + has_header
 

@@ -12,8 +12,8 @@ import orjson
 
 from corpora import document
 from corpora.document import Batch, Request, Shard
-from corpora.encoding import decode
-from corpora.errors import MAX_JSON_DEPTH, MAX_RECORD_BYTES, CorpusError, too_long
+from corpora.encoding import decode, note_guess
+from corpora.errors import MAX_RECORD_BYTES, CorpusError, too_long
 from corpora.formats import records
 from corpora.formats.records import Record
 from corpora.report import Report
@@ -22,7 +22,9 @@ from corpora.table import SAMPLE_ROWS, Table
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 _START = re.compile(rb'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:')
-_BETWEEN = re.compile(r"[\s,]*")
+_TOKEN = re.compile(r"[^\s,]")
+_LONGEST_TOKEN = len(r"\ud83d\ude00") + 1
+_HALF_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 _DECODER = json.JSONDecoder(strict=False, parse_float=str)  # Numbers stay as they were typed.
 
 
@@ -83,11 +85,8 @@ def _read_lines(
         lines = {n: line for n, line in enumerate(text.split("\n"), block.line) if line.strip()}
         values = [_load(line, block.name, n) for n, line in lines.items()]
         numbers = list(lines)
-    if data.count(b"{") + data.count(b"[") - len(values) >= MAX_JSON_DEPTH - 1:
-        for value, number in zip(values, numbers, strict=True):
-            _check_depth(value, block.name, number)
     if set(map(type, values)) != {dict}:
-        values = [_record(v, _line(block.name, n)) for v, n in zip(values, numbers, strict=True)]
+        values = list(map(_record, values))
     return values, numbers
 
 
@@ -106,7 +105,7 @@ def _load(line: str, name: str, number: int) -> Any:
 
 def _value_shards(stream: Stream, request: Request) -> Iterator[Shard]:
     table, first = None, 1
-    for found in _groups(stream, request):
+    for found in _groups(stream):
         if table is None:
             table = records.lay_out(stream.name, found[:SAMPLE_ROWS], request)
             table.describe("JSON", stream.report)
@@ -116,42 +115,21 @@ def _value_shards(stream: Stream, request: Request) -> Iterator[Shard]:
         first += len(found)
 
 
-def _groups(stream: Stream, request: Request) -> Iterator[list[Record]]:
+def _groups(stream: Stream) -> Iterator[list[Record]]:
     """The items of an array, or values that follow one another, a shard's worth at a time."""
-    stream.skip(len(stream.head) - len(stream.head.lstrip()))
-    in_array = stream.head.startswith(b"[")
-    stream.skip(in_array)
-    while True:
-        stream.fill(max(document.SHARD_BYTES, 2 * len(stream.head)))
+    in_array = False
+    while stream.fill(max(document.SHARD_BYTES, 2 * len(stream.head))):
         text = stream.head.decode(errors="surrogateescape")
-        end, line, found = 0, stream.line, []
-        while (start := _BETWEEN.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            if text[start] in ("]" if in_array else "["):
-                in_array, end = not in_array, start + 1
-                continue
-            try:
-                value, stop = _DECODER.raw_decode(text, start)
-            except RecursionError:
-                raise _too_deep(stream.name, line + text.count("\n", 0, start)) from None
-            except ValueError as error:
-                at = getattr(error, "pos", start)
-                # A value that the end of the head cuts off fails on the head's last line.
-                if stream.ended or (text.find("\n", at) >= 0 and "Unterminated" not in str(error)):
-                    raise _invalid(stream.name, line + text.count("\n", 0, at), error) from None
-                break
-            if stop == len(text) and not stream.ended:
-                break
-            place = _line(stream.name, line)
-            if _check_depth(value, stream.name, line + 0) or "\\ud" in text[start:stop].lower():
-                value = _mend(value)
-            items = None if in_array else _unwrap(value)
-            found += [_record(item, place) for item in ([value] if items is None else items)]
-            end = stop
-        stream.skip(len(text[:end].encode(errors="surrogateescape")))
-        if found:
-            yield found
-        if stream.ended:
-            break
+        values, end, in_array = _read_values(text, in_array, stream)
+        used = text[:end].encode(errors="surrogateescape")
+        if used.decode(errors="replace") != text[:end]:
+            note_guess("utf-8", stream.name, stream.report)
+            values = _mend(values)
+        elif _HALF_ESCAPE.search(used):
+            values = _mend(values)
+        stream.skip(len(used))
+        if values:
+            yield list(map(_record, values))
         if len(stream.head) > MAX_RECORD_BYTES:
             raise CorpusError(
                 f"{_line(stream.name, stream.line)}: one JSON value is past the limit of "
@@ -159,6 +137,33 @@ def _groups(stream: Stream, request: Request) -> Iterator[list[Record]]:
             )
     if in_array:
         raise _invalid(stream.name, stream.line, ValueError("the array is never closed"))
+
+
+def _read_values(text: str, in_array: bool, stream: Stream) -> tuple[list[Any], int, bool]:
+    """The whole values that the text starts with, their end, and whether that is in an array."""
+    values: list[Any] = []
+    end = 0
+    while token := _TOKEN.search(text, end):
+        start = token.start()
+        if token[0] == ("]" if in_array else "["):
+            in_array, end = not in_array, token.end()
+            continue
+        try:
+            value, stop = _DECODER.raw_decode(text, start)
+        except RecursionError:
+            raise _too_deep(stream.name, stream.line + text.count("\n", 0, start)) from None
+        except ValueError as error:
+            at = getattr(error, "pos", start)
+            is_cut_off = len(text) - at < _LONGEST_TOKEN or "Unterminated" in str(error)
+            if is_cut_off and not stream.ended:
+                return values, start, in_array
+            raise _invalid(stream.name, stream.line + text.count("\n", 0, at), error) from None
+        if len(text) - stop < _LONGEST_TOKEN and not stream.ended:  # A number may go on.
+            return values, start, in_array
+        items = None if in_array else _unwrap(value)
+        values += [value] if items is None else items
+        end = stop
+    return values, len(text), in_array
 
 
 def _unwrap(value: Any) -> list[Any] | None:
@@ -184,14 +189,11 @@ def _unwrap(value: Any) -> list[Any] | None:
     return None
 
 
-def _record(value: Any, place: str) -> Record:
-    if isinstance(value, dict):
-        return value
+def _record(value: Any) -> Record:
+    """An array is a row with numbered columns, and a bare value is a text."""
     if isinstance(value, list):
         return {str(i): item for i, item in enumerate(value, 1)}
-    if isinstance(value, str) or value is None:
-        return {"text": value}
-    raise CorpusError(f'{place}: {value!r} is not a record; write each as {{"text": ...}}.')
+    return value if isinstance(value, dict) else {"text": value}
 
 
 def _mend(value: Any) -> Any:
@@ -199,20 +201,8 @@ def _mend(value: Any) -> Any:
     return json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
 
 
-def _check_depth(value: Any, name: str, line: int) -> None:
-    level = [value]
-    for _ in range(MAX_JSON_DEPTH + 1):
-        nested = [item for item in level if isinstance(item, dict | list)]
-        if not nested:
-            return
-        level = [v for item in nested for v in (item.values() if isinstance(item, dict) else item)]
-    raise _too_deep(name, line)
-
-
 def _too_deep(name: str, line: int) -> CorpusError:
-    return CorpusError(
-        f"{_line(name, line)}: JSON is nested past the limit of {MAX_JSON_DEPTH} levels; flatten it."
-    )
+    return CorpusError(f"{_line(name, line)}: JSON is nested too deeply to read; flatten it.")
 
 
 def _invalid(name: str, line: int, error: ValueError) -> CorpusError:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 
 from corpora.document import Batch, Request, Shard
-from corpora.errors import MAX_RECORD_BYTES
+from corpora.errors import MAX_CHARACTERS
 from corpora.message import parse_message
 from corpora.stream import Block, Stream
 
 SUFFIXES = (".eml", ".emlx")
+LOOK_AHEAD = 2000  # bytes: an envelope line and a header's name, at 998 a line
 
 _FIELD = rb"[!-9;-~]++:"
 # "From here on..." starts lines of prose too. An envelope line is followed by a header, and
@@ -86,9 +87,9 @@ def _spans(data: bytes, whole: bool) -> Iterator[tuple[int, int]]:
         blank = _BLANK_LINE.search(data, start, end)
         if blank and (length := _LENGTH.search(data, start - 1, blank.end())):
             stated = blank.end() + int(length[1])
-            if not whole and data.count(b"\n", stated, stated + 4096) < 4:
-                if len(data) < stated + 4096 and int(length[1]) < MAX_RECORD_BYTES // 4:
-                    return
+            # The envelope that would bear the length out may not have been read yet.
+            if not whole and len(data) < stated + LOOK_AHEAD and int(length[1]) < MAX_CHARACTERS:
+                return
             if stated <= len(data) and (gap := _LINE_ENDS.match(data, stated)):
                 after = gap.end()
                 if after == len(data) or (data[after - 1] == 10 and _ENVELOPE.match(data, after)):

@@ -23,8 +23,9 @@ def shards(stream: Stream, request: Request) -> Iterator[Shard]:
         raise CorpusError(
             f"{stream.name} is Parquet, which needs an extra: pip install 'nbclass[parquet]'."
         ) from None
-    source = stream.path or pyarrow.py_buffer(stream.container())
-    size = stream.path.stat().st_size if stream.path else len(source)
+    data = b"" if stream.path else stream.container()
+    source = stream.path or pyarrow.BufferReader(data)
+    size = stream.path.stat().st_size if stream.path else len(data)
     place = partial("{}, row {}".format, stream.name)
     try:
         with pyarrow.parquet.ParquetFile(source) as file:
@@ -37,7 +38,7 @@ def shards(stream: Stream, request: Request) -> Iterator[Shard]:
             table = records.lay_out(stream.name, sample.to_pylist(), request)
             table.describe("Parquet", stream.report)
             names, texts, label, id_column = table.columns
-            used = [names[i] for i in sorted({*texts, label, id_column} - {None})]  # type: ignore
+            used = [names[i] for i in {*texts, label, id_column} if i is not None]
             rows = document.SHARD_BYTES * len(sample) // max(sample.nbytes, 1)
             rows, first = max(1, min(rows, MAX_ROWS_A_SHARD)), 1
             for part in file.iter_batches(rows, columns=used if request.labelled else None):

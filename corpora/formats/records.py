@@ -41,10 +41,10 @@ def batch(
         found = values(index)
         return found if set(map(type, found)) == {str} else list(map(cell_text, found))
 
-    def column(index: int) -> list[str]:
+    def column(index: int) -> list[Any]:
         found = values(index)
         kinds = set(map(type, found))
-        if kinds == {str}:
+        if kinds == {str} or (index == id_column and kinds <= {str, int}):
             return found
         if kinds == {int}:
             return list(map(str, found))
@@ -56,7 +56,7 @@ def batch(
                     r.get(other) if v is None else v for r, v in zip(records, found, strict=True)
                 ]
         if index == id_column:
-            return list(map(cell_text, found))
+            return [value if type(value) is int else cell_text(value) for value in found]
         return [single(value, index, n) for value, n in zip(found, numbers, strict=True)]
 
     def single(value: object, index: int, number: int) -> str:
