@@ -13,9 +13,25 @@ class NetworkError(ValueError):
 class ImpossibleEvidence(NetworkError):
     """The evidence has probability zero, so there is no posterior."""
 
+    def __init__(
+        self,
+        message: str = "The evidence is impossible in this network; drop or change some of it.",
+        row: int = 0,
+    ) -> None:
+        super().__init__(message)
+        self.row = row  # in a batch, an impossible row
+
 
 class TooLarge(NetworkError):
     """An exact answer would need more memory or time than is allowed."""
+
+
+class BadNode(NetworkError):
+    """A node that does not fit with the others."""
+
+    def __init__(self, message: str, name: object = None) -> None:
+        super().__init__(message)
+        self.name = name
 
 
 class UnknownName(NetworkError):

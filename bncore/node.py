@@ -1,7 +1,7 @@
 """A variable, with its distribution given its parents."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -94,6 +94,17 @@ class Node:
             return self.codes[state]
         except (KeyError, TypeError):
             raise unknown("state", state, self.states, f" of {self.name!r}") from None
+
+    def likelihood(self, given: ArrayLike | Mapping[State, float]) -> Floats:
+        """Soft evidence as an array, from a weight for every state: in order, or by name."""
+        if isinstance(given, Mapping):
+            given = [given[state] for state in sorted(given, key=self.code)]
+        array = weights(given, f"the likelihood of {self.name!r}")
+        if array.shape != (len(self.states),):
+            raise NetworkError(
+                f"The likelihood of {self.name!r} needs a number for each of {list(self.states)}."
+            )
+        return array
 
     def __eq__(self, other: object) -> bool:
         return (

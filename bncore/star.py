@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bncore.errors import ImpossibleEvidence, NetworkError
 from bncore.jit import empty, inline, kernel, zeros
-from bncore.tables import MISSING, Floats, checked_codes, log, normalised
+from bncore.tables import MISSING, Floats, checked_codes, kahan_add, log, normalised
 
 if TYPE_CHECKING:
     from bncore.network import Network
@@ -86,12 +86,17 @@ def _sum_observed(log_tables: Floats, starts: NDArray[np.int64], codes: NDArray[
     rows, features = codes.shape
     classes = log_tables.shape[1]
     result = zeros((rows, classes), np.float64)
+    lost = empty(classes, np.float64)
     for row in range(rows):
+        for k in range(classes):
+            lost[k] = 0.0
         for feature in range(features):
             if codes[row, feature] != MISSING:
                 state = starts[feature] + codes[row, feature]
                 for k in range(classes):
-                    result[row, k] += log_tables[state, k]
+                    result[row, k], lost[k] = kahan_add(
+                        result[row, k], lost[k], log_tables[state, k]
+                    )
     return result
 
 
@@ -161,7 +166,7 @@ class Star:
         (codes,) = checked_codes(np.asarray(row)[np.newaxis], np.diff(self.starts))
         observed = np.flatnonzero(codes != MISSING)
         log_factors = self.log_tables[self.starts[observed] + codes[observed]]
-        log_likelihoods = log_factors.sum(axis=0, keepdims=True)
+        log_likelihoods = np.array([[math.fsum(column) for column in log_factors.T.tolist()]])
         log_z = float(np.logaddexp.reduce(self.log_prior + log_likelihoods[0]))
         (belief,) = posterior(self.log_prior, log_likelihoods)
         return Derivation(self.log_prior, observed, log_factors, log_z, belief)

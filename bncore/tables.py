@@ -1,16 +1,21 @@
 """Arrays of probabilities and of state codes, checked once as they come in."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bncore.errors import NetworkError
+from bncore.jit import inline
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Codes = NDArray[np.int32]  # a state number, or MISSING, for each variable
 
 MISSING = -1  # the state code of a variable that was not observed
+NOTHING: Ints = np.empty(0, np.int64)  # no variables
 
 # Published files miss 1 by up to 1.1e-6, and thirds typed as 0.333 by 1e-3. More is a slip.
 ROW_TOLERANCE = 2e-3
@@ -20,6 +25,14 @@ def log(probabilities: ArrayLike) -> Floats:
     """The logarithm, with no warning that ln 0 is -inf."""
     with np.errstate(divide="ignore"):
         return np.log(np.asarray(probabilities, np.float64))
+
+
+@inline
+def kahan_add(total: float, lost: float, term: float) -> tuple[float, float]:
+    """A step of Kahan's summation, without which 50,000 logarithms add up to an error of 1e-7."""
+    term += lost
+    result = total + term
+    return result, term - (result - total) if result > -math.inf else 0.0
 
 
 def weights(values: ArrayLike, owner: str) -> Floats:

@@ -1,0 +1,1 @@
+"""Exact inference: prune, order, plan, and run the plan."""

@@ -1,0 +1,1 @@
+"""Approximate inference: samplers, and the estimates made from their draws."""
