@@ -118,7 +118,7 @@ def _viewed(value: Any) -> Any:
     return _convert(value, np.ndarray, memoryview)
 
 
-def _compile(function: Any) -> Any:
+def _compile(function: Callable[P, R]) -> Callable[P, R]:
     import numba
     from numba.extending import register_jitable
 
@@ -131,9 +131,9 @@ def _compile(function: Any) -> Any:
     stamp = zlib.crc32(b"".join(Path(file).read_bytes() for file in sorted(_sources(function))))
     function.__qualname__ = f"{function.__name__}_{stamp:08x}"
     try:
-        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+        return numba.njit(function, nogil=True, error_model="numpy", cache=True)  # type: ignore[no-any-return]
     except RuntimeError:  # a read-only install and no home folder
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, nogil=True, error_model="numpy")  # type: ignore[no-any-return]
 
 
 @functools.cache

@@ -1,0 +1,17 @@
+"""What can go wrong. Every error is a `ValueError` whose message names the cause and the mend."""
+
+
+class ModelError(ValueError):
+    """The model cannot do what was asked of it."""
+
+
+class ModelFileError(ModelError):
+    """A model file cannot be read or written."""
+
+
+class NotAModel(ModelFileError):
+    """The file is cut short, corrupt, foreign or of a newer format."""
+
+
+class UnknownWordWarning(UserWarning):
+    """A query named a word that the model never saw, which therefore tells nothing."""

@@ -1,0 +1,1 @@
+"""Fronts for scikit-learn and nltk."""

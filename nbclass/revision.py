@@ -1,0 +1,37 @@
+"""New knowledge from old: merged, or refitted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from . import tuning
+from .counts import Counts
+from .errors import ModelError
+from .knowledge import Learned
+from .labels import respelt
+from .tuning.sample import Sample
+
+
+def merged(parts: Sequence[Learned]) -> Learned:
+    """The sum of models that were trained apart, with the tuning that was fitted on the most."""
+    if not parts:
+        raise ModelError("There are no models to merge: name some.")
+    heir = max(parts, key=lambda part: (part.tuning.documents, part.sizes.sum()))
+    return replace(
+        heir,
+        settled=Counts.sum([part.counts.trimmed() for part in parts]),
+        recent=None,
+        words=frozenset().union(*(part.words for part in parts)),
+        taught=frozenset().union(*(part.taught for part in parts)),
+    )
+
+
+def retuned(knowledge: Learned, sample: Sample, jobs: int | None = None) -> Learned:
+    """The same counts, with a tuning fitted on a sample of documents, seen before or not."""
+    if not knowledge.scheme.tuned:
+        raise ModelError(f"A {knowledge.scheme.event_model} model has no tuning to refit.")
+    labels = list(set(sample.labels))
+    if len(labels) < 2:
+        raise ModelError("Tuning needs documents of two labels or more: add a source.")
+    knowledge = knowledge.settle()
+    sample = sample.renamed(dict(zip(labels, respelt(labels, knowledge.labels), strict=True)))
+    return replace(knowledge, tuning=tuning.tune(knowledge.counts, sample, jobs)[1])

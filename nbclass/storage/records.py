@@ -1,0 +1,93 @@
+"""Knowledge and changes as records: JSON and plain arrays, never code."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbclass.counts import Counts
+from nbclass.counts.table import Table
+from nbclass.features import Scheme
+from nbclass.knowledge import Change, Knowledge, Learned
+from nbclass.labels import Label, ordered
+from nbclass.weights.tuned import Tuning
+
+from .container import Damaged, Record
+
+
+def of_knowledge(knowledge: Knowledge) -> Record:
+    assert isinstance(knowledge, Learned)
+    learned = knowledge.settle()
+    facts, arrays = of_change(Change(learned.settled, learned.words))
+    tuning, prior = learned.tuning, learned.class_prior
+    facts |= {
+        "kind": "counts",
+        "alpha": learned.alpha,
+        "tuned_on": tuning.documents,
+        "biases": [[_plain(label), bias] for label, bias in tuning.biases.items()],
+        "class_prior": prior and [[_plain(label), share] for label, share in prior.items()],
+    }
+    arrays |= {"strengths": tuning.strengths, "taught": np.array(sorted(learned.taught), np.int64)}
+    return Record(facts, arrays)
+
+
+def to_knowledge(record: Record) -> Knowledge:
+    facts, arrays = record
+    if facts["kind"] != "counts":
+        raise Damaged("its first record is missing")
+    counts, words = to_change(record)
+    tuning = Tuning(arrays["strengths"], dict(facts["biases"]), facts["tuned_on"])
+    prior = facts["class_prior"] and dict(facts["class_prior"])
+    return Learned(
+        counts, tuning, words, facts["alpha"], prior, frozenset(arrays["taught"].tolist())
+    )
+
+
+def of_change(change: Change) -> Record:
+    spellings = {label: _plain(label) for label in change.counts.labels}
+    counts = change.counts.under(ordered(spellings.values()), spellings)
+    facts = {
+        "kind": "change",
+        "scheme": asdict(counts.scheme),
+        "labels": counts.labels,
+        "pruned": counts.pruned,
+        "private": counts.private,
+    }
+    arrays = {"totals": counts.totals, "sizes": counts.sizes, "words": _joined(change.words)}
+    for name, table in (("features", counts.features), ("ledger", counts.ledger)):
+        arrays |= {f"{name}.{field}": column for field, column in table._asdict().items()}
+    return Record(facts, arrays)
+
+
+def to_change(record: Record) -> Change:
+    facts, arrays = record
+    features, ledger = (
+        Table(*(arrays[f"{name}.{field}"] for field in Table._fields))
+        for name in ("features", "ledger")
+    )
+    counts = Counts(
+        Scheme(**facts["scheme"]),
+        tuple(facts["labels"]),
+        features,
+        ledger,
+        arrays["totals"],
+        arrays["sizes"],
+        facts["pruned"],
+        facts["private"],
+    )
+    return Change(counts, _separated(arrays["words"]))
+
+
+def _plain(label: Label) -> Label:
+    """JSON keeps strings, numbers and booleans. Any other label is stored as it prints."""
+    return label if isinstance(label, str | int | float) else str(label)
+
+
+def _joined(words: Iterable[str]) -> NDArray[Any]:
+    return np.frombuffer("\n".join(sorted(words)).encode(), np.uint8)
+
+
+def _separated(joined: NDArray[Any]) -> frozenset[str]:
+    return frozenset(joined.tobytes().decode().splitlines())

@@ -1,0 +1,110 @@
+"""The default model: naive Bayes as tempered soft evidence, with a handful of fitted strengths.
+
+A feature speaks for a label in two ways: by how often the label has it, as in multinomial naive
+Bayes, and by how seldom the others do, as in complement naive Bayes. Each has one strength for rare
+features and one for common ones, and a fifth term makes up for the labels' sizes. Strengths belong
+to a group of features, and `nbclass.tuning` fits them.
+
+The constants were chosen on held-out training data of fifteen corpora: mail, topics, sentiment,
+questions and dialogue acts, with 2 to 58 labels.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bncore.jit import empty, inline, kernel
+from nbclass.counts import ONE, Counts
+from nbclass.counts.table import Integers, Table
+from nbclass.features.keys import GROUP, GROUPS, WORDS
+from nbclass.labels import Label
+
+from . import Floats, Weights
+
+SMOOTHING = 0.3
+COMPLEMENT_SMOOTHING = 0.15
+EVENING = 0.7  # how far labels of different sizes are evened out: 0 keeps counts, 1 makes rates
+DAMPING = 0.75  # features overlap, so n of them carry the evidence of n ** 0.25
+
+TERMS = 5  # likelihood if rare, and if common; complement if rare, and if common; size
+SIZE = 4
+DEFAULT_STRENGTHS = np.tile([0.3, 0.3, 0.3, 0.3, -0.15], (GROUPS, 1))
+DEFAULT_STRENGTHS[WORDS] *= 3
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """The numbers that are fitted, as against counted."""
+
+    strengths: Floats = field(default_factory=DEFAULT_STRENGTHS.copy)  # (GROUPS, TERMS)
+    biases: Mapping[Label, float] = field(default_factory=dict)
+    documents: float = 0  # how many the model had when they were fitted; 0 for the defaults
+
+
+class Scales(NamedTuple):
+    """What the totals of some counts mean for each feature. Both are (GROUPS, labels)."""
+
+    rates: Floats  # turns mass into a rate, on which an average document adds 1
+    log_sizes: Floats  # the label's mass against the average label's
+
+    @classmethod
+    def of(cls, counts: Counts) -> Self:
+        # A label counts as having at least one average document's worth of each group.
+        mass, documents = counts.totals + 1
+        floor = mass.sum(axis=1, keepdims=True) / max(counts.documents, 1)
+        sizes = (mass + floor) / (mass + floor).mean(axis=1, keepdims=True)
+        per_mass = documents.sum(axis=1, keepdims=True) / ONE / mass.sum(axis=1, keepdims=True)
+        return cls(per_mass / sizes**EVENING, np.log(sizes))
+
+
+@inline
+def rarity(documents: int) -> float:
+    """1 for a feature of one document, falling slowly towards 0."""
+    return 1 / math.sqrt(math.sqrt(max(documents / ONE, 1.0)))
+
+
+@inline
+def likelihood(rate: float) -> float:
+    """The log likelihood of a feature under a label, against one that never had it."""
+    return math.log(1 + rate * (1 / SMOOTHING))
+
+
+@inline
+def complement(rate: float, all_rates: float) -> float:
+    """Minus the log likelihood of a feature under the other labels, against the same."""
+    return -math.log(1 - rate / (all_rates + COMPLEMENT_SMOOTHING))
+
+
+def derive(counts: Counts, tuning: Tuning) -> Weights:
+    """The weights of some counts. A feature's depend only on its own entries and the totals."""
+    table, scales = counts.features, Scales.of(counts)
+    values = _values(table, table.rows(), scales.rates, tuning.strengths)
+    biases = [tuning.biases.get(label, 0.0) for label in counts.labels]
+    base = np.array([np.zeros(len(biases)), biases])
+    offsets = tuning.strengths[:, SIZE, None] * scales.log_sizes
+    return Weights.of(table, values, offsets, base, damping=DAMPING)
+
+
+@kernel(steps=lambda table, *_: 6 * table.size)
+def _values(
+    table: Table, starts: Integers, rates: Floats, strengths: Floats
+) -> NDArray[np.float32]:
+    values = empty(len(table.keys), np.float32)
+    for row in range(len(starts) - 1):
+        group, all_rates, documents = table.keys[starts[row]] & GROUP, 0.0, 0
+        for entry in range(starts[row], starts[row + 1]):
+            all_rates += table.mass[entry] * rates[group, table.labels[entry]]
+            documents += table.documents[entry]
+        rare = rarity(documents)
+        of_likelihood = rare * strengths[group, 0] + (1 - rare) * strengths[group, 1]
+        of_complement = rare * strengths[group, 2] + (1 - rare) * strengths[group, 3]
+        for entry in range(starts[row], starts[row + 1]):
+            rate = table.mass[entry] * rates[group, table.labels[entry]]
+            values[entry] = of_likelihood * likelihood(rate) + of_complement * complement(
+                rate, all_rates
+            )
+    return values

@@ -1,0 +1,1 @@
+"""Builders of the data that ships in the package."""
