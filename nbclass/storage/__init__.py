@@ -46,6 +46,7 @@ def save(knowledge: Knowledge, model: Location, *, replace: bool = True) -> None
         # In place, since others would go on teaching a file that had been renamed away.
         with suppress(NotAModel):
             with container.opened(path, writing=True) as file:
+                file.read(file.stamps()[0])  # a damaged file is better replaced whole
                 file.replace(record)
                 if private:
                     _make_private(path)
