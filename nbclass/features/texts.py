@@ -53,8 +53,12 @@ class Batch(NamedTuple):
 
 
 def as_text(value: object) -> Text:
-    """Check one text."""
+    """Check one text. A `corpora.Message` is a text too."""
     if not isinstance(value, str | Structured):
+        from . import mail
+
+        if isinstance(value, mail.Message):
+            return mail.structured(value)
         missing = value is None or isinstance(value, float) or type(value).__name__ == "NAType"
         mend = 'drop it, or make it "" with fillna("")' if missing else "convert it to str"
         raise ValueError(f"A text must be a string, not {value!r:.40}: {mend}.")
