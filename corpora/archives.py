@@ -27,10 +27,11 @@ def shards(
     stream: Stream, file: IO[bytes], request: Request, inside: tuple[str, ...], nested: bool
 ) -> Iterator[Shard]:
     """`file` is the archive from its start, and `inside` the folder of it that is wanted."""
+    is_zip = file.read(4) in (b"PK\3\4", b"PK\5\6")
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     try:
-        if stream.head.startswith(b"PK"):
+        if is_zip:
             archive = zipfile.ZipFile(file)
             check_expansion(stream.name, size, sum(m.file_size for m in archive.infolist()))
             if not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
@@ -48,7 +49,8 @@ def shards(
         entries = _entries(stream, list(members), size, inside)
         if inside and not entries:
             raise CorpusError(f"{name} does not exist; check the path inside the archive.")
-        yield from folders.shards(name, entries, request, stream.report, packed=True)
+        packed = not inside or entries[0].name == name
+        yield from folders.shards(name, entries, request, stream.report, packed)
     except (*_DAMAGE, NotImplementedError, UnicodeError) as error:
         raise damaged(stream.name, error) from None
 

@@ -30,7 +30,7 @@ LABEL_NAMES = _names(
     "label class category",
     "labels target sentiment intent topic classification classname classindex labelname "
     "isspam spam spamham",
-    "tag type language lang",
+    "tag type language lang",  # As often a mere detail, so these count only in finding the header.
 )
 (TITLE_NAMES,) = _names("subject title headline ticketsubject")
 (ID_NAMES,) = _names("id uid uuid docid documentid messageid ticketid rowid tweetid reviewid")
@@ -76,10 +76,12 @@ def find_header(rows: Rows, request: Request) -> tuple[int, bool]:
 
     def merit(i: int) -> tuple[int, int]:
         score = header_score(rows[i], request)
+        if score != 1:
+            return score, min(widths[i], usual)
         below_title = all(0 in widths[j:i] or widths[j] < widths[i] for j in range(i))
         lone_cell = widths[i] == 1 < usual and (request.needs_labels or any(widths[:i]))
-        believable = (below_title and not lone_cell and not _recurs(rows, i)) or score > 1
-        return score * believable, min(widths[i], usual)
+        believable = below_title and not lone_cell and not _recurs(rows, i)
+        return int(believable), min(widths[i], usual)
 
     best = max(range(min(len(rows), HEADER_WITHIN)), key=merit)
     if merit(best)[0]:
@@ -120,9 +122,13 @@ def _looks_like_header(rows: Rows) -> bool:
     columns = [_values(rows[1:], i) for i in range(len(first))]
     if any(label_key(c) in map(label_key, set(v)) for c, v in zip(first, columns, strict=True)):
         return False
-    # It must stand out: a word above numbers, or a value all its own above repeating ones.
+    # It must stand out: a word above numbers or sentences, or one all its own above repeats.
     return COMMON_LABELS.isdisjoint(map(name_key, first)) and any(
-        values and (_repeats(values) or all(map(str.isdigit, values))) for values in columns
+        repeats(values)
+        or all(map(str.isdigit, values))
+        or (" " not in name and all(value.count(" ") > 1 for value in values))
+        for name, values in zip(first, columns, strict=True)
+        if values
     )
 
 
@@ -163,7 +169,7 @@ def choose(name: str, names: Sequence[str], rows: Rows, request: Request) -> Col
         if body is not None:  # A column called `text` is all of the text; a body has a subject.
             texts = [body] if keys[body] == "text" else [*titles[:1], body]
     if request.needs_labels and label is None:
-        label = only(named(*LABEL_NAMES), "label")
+        label = only(named(*LABEL_NAMES[:-1]), "label")
     if not texts:
         others = [i for i in free() if keys[i] not in ID_NAMES.union(*LABEL_NAMES)]
         if (body := only(_wordiest(rows, others), "text")) is None:
@@ -172,7 +178,7 @@ def choose(name: str, names: Sequence[str], rows: Rows, request: Request) -> Col
     if request.needs_labels and label is None:
         others = [i for i in free() if keys[i] not in ID_NAMES and _values(rows, i)]
         if len(others) > 1 or len(rows) > HEADER_WITHIN:
-            others = [i for i in others if _repeats(_values(rows, i))]
+            others = [i for i in others if repeats(_values(rows, i))]
         if (label := only(others, "label")) is None:
             raise refuse("no column looks like labels", "--label-column (or write LABEL=PATH)")
     ids = named(frozenset({"id"}), ID_NAMES)
@@ -183,12 +189,15 @@ def _values(rows: Rows, column: int) -> list[str]:
     return [cell for row in rows if column < len(row) and (cell := row[column].strip())]
 
 
-def _repeats(values: list[str]) -> bool:
+def repeats(values: Sequence[str]) -> bool:
     return len(set(values)) <= 0.7 * len(values)
 
 
 def _wordiest(rows: Rows, candidates: list[int]) -> list[int]:
     """The column with much the most distinct writing in it, or all that come near."""
+    candidates = [
+        i for i in candidates if not rows or {v.lower() for v in _values(rows, i)} - COMMON_LABELS
+    ]
     if len(candidates) == 1:
         return candidates
     letters = {

@@ -25,7 +25,7 @@ def look(stream: Stream, request: Request) -> None:
     first = stream.head[:4096].partition(b"\n")[0].decode(errors="replace")
     header = header_score(re.split("[,;\t|]", first), request)
     if not (stream.eager and (request.lines or jsons.holds_json(stream) or header)):
-        stream.fill()
+        stream.fill(HEAD_BYTES)
     stream.decompress()
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpora.errors import MAX_CHARACTERS, too_long
 from corpora.message import Message
@@ -91,7 +91,9 @@ class Shard:
         self.report = batch.report = self.remarks + batch.report
         if not self.request.needs_labels:
             batch.labels = [self.request.label] * len(batch)
-        texts = [text for text in batch.texts if isinstance(text, str)]
+        texts: Sequence[Any] = batch.texts
+        if set(map(type, texts)) != {str}:
+            texts = [text for text in texts if isinstance(text, str)]
         if max(map(len, texts), default=0) > MAX_CHARACTERS:
             raise too_long(self._place(batch.ids[batch.texts.index(max(texts, key=len))]))
         if self.request.labelled:

@@ -21,7 +21,7 @@ from corpora.stream import COMPRESSED_SUFFIXES, Stream, suffix_of
 
 FILES_A_SHARD = 2000
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "@eadir", "icon\r"}
-_ABOUT = re.compile(r"(readme|licen[cs]e|copying)\b", re.IGNORECASE)
+_ABOUT = re.compile(r"(readme|licen[cs]e|copying|_success)\b", re.IGNORECASE)
 _SPLIT = re.compile(r"(.*[-_ ])?(train|training|test|testing|dev|val|valid|validation)")
 
 
@@ -108,8 +108,12 @@ def shards(
         request = request._replace(among_others=request.among_others or len(loose) > 1)
         for entry in loose:
             yield from _stream(entry, request, tables=True)
+        for entry in sorted(set(entries).difference(loose)):
+            report.skip("a file about the data", entry.name)
         yield Shard(Batch, name, 0, request, report)
         return
+    if loose and are_tables:
+        report.note("each file was read as one document; name tables one by one", name)
 
     if request.needs_labels:
         _check_label_folders(name, entries)

@@ -29,7 +29,7 @@ _HEADER_END = re.compile(rb"\n(?!" + _HEADER_LINE + rb")")
 _FIELD = re.compile(r"\n([!-9;-~]++):[ \t]*+(.*+)")
 _CONTENT_FIELD = re.compile(r"\n(?ai:content-(type|transfer-encoding|disposition)):(.*+)")
 _TYPE = re.compile(r"\s*+([\w.+-]++)\s*+/\s*+([\w.+-]++)")
-_CHARSET = re.compile(rb'charset="?([\w-]+)')
+_CHARSET = re.compile(rb'(?i)charset="?(?!utf)([\w-]+)')
 _ALWAYS_KEPT = {"from", "to", "subject", "received", "message-id", "reply-to", "content-type"}
 
 
@@ -112,18 +112,14 @@ def _header_block(data: bytes, at: int) -> tuple[str, int]:
     raw = data[at:end].replace(b"\n\t", b"\t").replace(b"\n ", b" ")
     # Headers in raw eight bits are most often in the character set of the body.
     declared = None if raw.isascii() else _CHARSET.search(data, at, end + 2000)
-    block = mime.to_text(
-        raw,
-        declared[1].decode()
-        if declared and b"\0" not in raw and b"utf" not in declared[1].lower()
-        else "",
-    )
+    block = mime.to_text(raw, declared[1].decode() if declared else "")
     return "\n" + block, end + data.startswith(b"\n", end)
 
 
 def _leaves(data: bytes, block: str, at: int, depth: int) -> Iterator[Part | None]:
     """Walk the MIME tree in one pass over its bytes. None says that a limit was passed."""
-    # The open multiparts, outermost first: each one's delimiter, and its parts' default type.
+    # Each delimiter declared so far, with the default type of its parts. None is ever retired, so
+    # that multiparts which are left open, or which share a boundary, hide nothing.
     multiparts: dict[bytes, str] = {}
     default = "text/plain"
     for _ in range(MAX_ENTITIES):
@@ -147,18 +143,17 @@ def _leaves(data: bytes, block: str, at: int, depth: int) -> Iterator[Part | Non
                 inner = _with_lf(mime.from_base64(data[at:end]))
                 yield from _leaves(inner, *_header_block(inner, 0), depth - 1)
             else:
-                yield _part(kind, options, fields, data, at, end)
-        while delimiter and delimiter not in multiparts:  # It closes one, and all inside that.
-            while multiparts.popitem()[0] != delimiter[:-2]:
-                pass
+                yield _part(kind, options, fields, memoryview(data)[at:end])
+        while delimiter and delimiter not in multiparts:  # It closes one: skip the epilogue.
             _, after, delimiter = _next_delimiter(data, after, multiparts)
         if not delimiter:
             return
-        while next(reversed(multiparts)) != delimiter:
-            multiparts.popitem()
         (block, at), default = _header_block(data, after), multiparts[delimiter]
     yield None
-    yield _part("text/plain", {}, {}, data, at, len(data))
+    rest = re.sub(
+        rb"\n\n([A-Za-z0-9+/\n]{12,})", lambda m: b"\n" + mime.from_base64(m[1]), data[at:]
+    )
+    yield Part("text/plain", None, mime.to_text(rest, ""), False)
 
 
 def _next_delimiter(data: bytes, at: int, multiparts: dict[bytes, str]) -> tuple[int, int, bytes]:
@@ -173,16 +168,14 @@ def _next_delimiter(data: bytes, at: int, multiparts: dict[bytes, str]) -> tuple
     return len(data), len(data), b""
 
 
-def _part(
-    kind: str, options: dict[str, str], fields: dict[str, str], data: bytes, start: int, end: int
-) -> Part:
+def _part(kind: str, options: dict[str, str], fields: dict[str, str], body: memoryview) -> Part:
     disposition = fields.get("disposition", "")
     filename = (disposition and mime.parameters(disposition).get("filename")) or options.get("name")
     if filename:
         filename = mime.decode_words(filename[:MAX_HEADER_CHARACTERS]).strip()
     text = None
     if kind.startswith(("text/", "multipart/", "message/")):
-        content = mime.from_transfer_encoding(data[start:end], fields.get("transfer-encoding", ""))
+        content = mime.from_transfer_encoding(bytes(body), fields.get("transfer-encoding", ""))
         text = mime.to_text(content, options.get("charset", ""))
         text = text.replace("\r\n", "\n") if "\r" in text else text
         kind = "text/plain" if kind.startswith("multipart/") else kind

@@ -26,11 +26,11 @@ _SUPERSETS = {
     "tis_620": "cp874",
     "windows_874": "cp874",
     "iso_8859_8_i": "iso8859_8",
-    "koi8_u": "koi8_u",
 }
 # Text that is declared as one of these is read as UTF-8 if it can be, else as Windows-1252.
 _DEFAULTS = {"ascii", "latin_1", "cp1252", "utf_8"}
 _CHARSETS = {name for name in aliases.values() if not name.endswith(("_codec", "_13", "mbcs"))}
+_CHARSETS |= {"koi8_u", "cp874"}  # They have no aliases.
 
 
 @lru_cache(maxsize=256)

@@ -58,6 +58,7 @@ class Block(NamedTuple):
     content: bytes | tuple[Path, int, int]
     line: int
     record: int
+    is_last: bool = False
 
     def read(self) -> bytes:
         if isinstance(self.content, bytes):
@@ -94,7 +95,7 @@ class Stream:
         """A pipe whose records are wanted as they come."""
         self._chunks = self._read(file)
 
-    def fill(self, size: int = HEAD_BYTES) -> bytes:
+    def fill(self, size: int) -> bytes:
         """Grow the head to at least `size` bytes, or to the end of the stream."""
         chunks, length = [self.head], len(self.head)
         while length < size and not self.ended:
@@ -138,7 +139,7 @@ class Stream:
         for module, magic in COMPRESSIONS.items():
             if magic.match(self.head):
                 self._chunks = self._inflate(import_module(module).open(_File(self.drain())))
-                self.fill()
+                self.fill(HEAD_BYTES)
                 return
 
     def recode(self, encoding: str | None) -> None:
@@ -171,7 +172,8 @@ class Stream:
                 self.more()
                 continue
             content = (self.path, self.offset, size) if self.path else self.head[:size]
-            yield self.shard(partial(parse, Block(self.name, content, self.line, record)), request)
+            block = Block(self.name, content, self.line, record, self.ended)
+            yield self.shard(partial(parse, block), request)
             self.skip(size)
             record += count
         if self.report != Report() or self._taken > self._accounted:

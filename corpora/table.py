@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import compress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -29,31 +28,43 @@ class Table(NamedTuple):
         label_name = None if label is None else names[label]
         report.columns[self.name] = (tuple(names[i] for i in texts), label_name)
 
+    def regular(self, columns: list[list[str]], first: int) -> Batch | None:
+        """Documents from whole columns, or None if some row is empty or repeats the header."""
+        suspects: set[int] = set()
+        at = self.columns.texts[-1]
+        if len(columns) > 1 and (not all(columns[at]) or any(map(str.isspace, columns[at]))):
+            suspects = {i for i, text in enumerate(columns[at]) if not text.strip()}
+        if self.header and self.header[at] in columns[at]:
+            suspects |= {i for i, text in enumerate(columns[at]) if text == self.header[at]}
+        if any(self._fault([column[i] for column in columns]) for i in suspects):
+            return None
+        batch = self.assemble(columns.__getitem__, range(first, first + len(columns[0])), Report())
+        batch.cells = () if self.request.labelled else list(zip(*columns, strict=True))
+        return batch
+
     def batch(self, rows: list[list[str]], first: int, place: Callable[[int], str]) -> Batch:
         """Documents from rows of any width. `place` says where the row of an index is."""
         report = Report()
-        numbers: Sequence[int] = range(first, first + len(rows))
+        kept, numbers = [], []
         width = len(self.columns.names)
-        if set(map(len, rows)) != {width}:
-            rows = [
-                row if len(row) == width else self._fit(row, i, place, report)
-                for i, row in enumerate(rows)
-            ]
-        texts = list(map(itemgetter(self.columns.texts[0]), rows))
-        header = list(self.header)
-        if width > 1 and (not all(texts) or any(map(str.isspace, texts)) or header in rows):
-            wanted = [row != header and any(map(str.strip, row)) for row in rows]
-            for reason, left_out in (
-                ("a repeated header", [row == header for row in rows]),
-                ("an empty row", [not any(map(str.strip, row)) for row in rows]),
-            ):
-                if any(left_out):
-                    report.skip(reason, place(left_out.index(True)), sum(left_out))
-            rows, numbers = list(compress(rows, wanted)), list(compress(numbers, wanted))
-        batch = self.assemble(lambda i: list(map(itemgetter(i), rows)), numbers, report)
-        if not self.request.labelled:
-            batch.cells = rows
+        for i, row in enumerate(rows):
+            row = row if len(row) == width else self._fit(row, i, place, report)
+            if fault := self._fault(row):
+                report.skip(fault, report.first.get(fault) or place(i))
+            else:
+                kept.append(row)
+                numbers.append(first + i)
+        batch = self.assemble(lambda i: list(map(itemgetter(i), kept)), numbers, report)
+        batch.cells = () if self.request.labelled else kept
         return batch
+
+    def _fault(self, row: list[str]) -> str | None:
+        """Why a row is no document. In a table of one column, every row is one."""
+        if len(row) == 1:
+            return None
+        if row == self.header:
+            return "a repeated header"
+        return None if row[-1].strip() or any(map(str.strip, row)) else "an empty row"
 
     def assemble(
         self, column: Callable[[int], list[Any]], numbers: Sequence[int], report: Report

@@ -3,101 +3,24 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
-from corpora.columns import HEADER_WITHIN, filled, find_header, header_score
+from corpora.columns import HEADER_WITHIN, filled, find_header, header_score, repeats
 from corpora.document import Batch, Request, Shard
 from corpora.encoding import decode
-from corpora.errors import MAX_RECORD_BYTES, CorpusError
+from corpora.formats.dialect import CELL_END, Dialect, count_lines
 from corpora.report import Report
-from corpora.stream import HEAD_BYTES, Block, Stream, after_last_line
+from corpora.stream import HEAD_BYTES, Block, Stream
 from corpora.table import SAMPLE_ROWS, Table, lay_out
 
 DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _DECLARATION = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\r?\n', re.IGNORECASE)
-
-
-class Dialect(NamedTuple):
-    delimiter: str
-    quotes: bool = True
-    spaced: bool = False
-    """A space follows each delimiter."""
-    backslashes: bool = False
-    """A quote inside quotes is escaped, as Spark and MySQL do it, and not doubled."""
-
-    def reader(self, text: str, strict: bool = True) -> Iterator[list[str]]:
-        if not self.quotes:
-            return (line.split(self.delimiter) for line in text.removesuffix("\n").split("\n"))
-        # The limit is the whole process's, so it is only ever raised.
-        csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_RECORD_BYTES))
-        if self.backslashes:
-            text = re.sub(self._quoted(), _double_quotes, text)
-        lines = io.StringIO(text, newline="\n" if strict else "")
-        return csv.reader(
-            lines, delimiter=self.delimiter, skipinitialspace=self.spaced, strict=strict
-        )
-
-    def rows(self, text: str, name: str, line: int, report: Report) -> list[list[str]]:
-        try:
-            return list(self.reader(text))
-        except csv.Error:
-            report.note("quotes that do not enclose a whole cell were kept as text", name)
-        rows: list[list[str]] = []
-        try:
-            rows.extend(self.reader(self._quote_strays(text)))
-        except csv.Error:
-            raise CorpusError(
-                f"{name}, line {line + _lines(rows)}: a quote is left open, or a line break stands "
-                'outside quotes; put the cell in quotes, and double ("") each quote inside it.'
-            ) from None
-        return rows
-
-    def boundary(self, data: bytes) -> tuple[int, int]:
-        """The end of the last whole row, found without parsing what is not in quotes."""
-        end = data.rfind(b"\n") + 1
-        if not self.quotes or b'"' not in data:
-            return after_last_line(data)
-        pieces = re.split(f"({self._quoted(open_ended=True)})".encode(), memoryview(data)[:end])
-        rows = b"".join(pieces[::2]).count(b"\n")
-        while rows and b"\n" not in pieces[-1]:
-            end -= len(pieces.pop()) + len(pieces.pop())
-        return (end - len(pieces[-1]) + pieces[-1].rfind(b"\n") + 1 if rows else 0), rows
-
-    def _quoted(self, open_ended: bool = False) -> str:
-        """The pattern of a cell in quotes. It starts with the quote, which is quick to find."""
-        d = re.escape(self.delimiter)
-        opening = rf'(?<![^{d}\n]) *+"' if self.spaced else rf'"(?<![^{d}\n]")'
-        inside = r'[^"\\]*+(?:\\[\s\S][^"\\]*+)*+' if self.backslashes else '[^"]*+(?:""[^"]*+)*+'
-        closing = rf'"(?![^{d}\r\n])'
-        return opening + inside + (rf"(?:{closing}|\Z)" if open_ended else closing)
-
-    def _quote_strays(self, text: str) -> str:
-        """Put proper quotes around cells such as `"Hello" she said`.
-
-        A quote without a partner is taken for text only between tabs. Elsewhere it more likely
-        opens a cell of several lines, whose other lines must not pass for rows.
-        """
-        d = re.escape(self.delimiter)
-        stray = r'"[^\t\n]*+' if self.delimiter == "\t" else rf'(?:"[^"\n]*+"[^"{d}\n]*+)++'
-        pattern = rf"{self._quoted()}|(?<![^{d}\n]){' *+' * self.spaced}({stray})(?![^{d}\n])"
-        return re.sub(
-            pattern, lambda m: '"' + m[1].replace('"', '""') + '"' if m[1] else m[0], text
-        )
-
-
-def _double_quotes(cell: re.Match[str]) -> str:
-    return re.sub(r'\\(["\\])', lambda m: '""' if m[1] == '"' else m[1], cell[0])
-
-
-def _lines(rows: list[list[str]]) -> int:
-    return len(rows) + sum(cell.count("\n") for row in rows for cell in row)
 
 
 def _sample(stream: Stream) -> str:
@@ -107,7 +30,7 @@ def _sample(stream: Stream) -> str:
 
 
 def _first_rows(dialect: Dialect, sample: str, count: int = SAMPLE_ROWS) -> list[list[str]]:
-    mended = dialect._quote_strays(sample) if dialect.quotes else sample
+    mended = dialect.quote_strays(sample) if dialect.quotes else sample
     return list(islice(dialect.reader(mended.replace("\r", " "), strict=False), count))
 
 
@@ -164,17 +87,19 @@ def holds_table(stream: Stream, request: Request) -> bool:
     rows = _first_rows(dialect, sample)
     at, has_header = find_header(rows, request)
     data = [row for row in rows[at + has_header :] if filled(row)]
-    if has_header and len(rows[at]) > 1 and (score := header_score(rows[at], request)):
-        fitting = sum(len(row) == len(rows[at]) for row in data)
-        if score > 1 or 2 * fitting >= len(data):
+    if has_header and header_score(header := rows[at], request):
+        fitting = sum(len(row) == len(header) for row in data)
+        expected = request.needs_labels or not stream.ended
+        if len(header) > 1 and (2 * fitting >= len(data) if data else expected):
+            return True
+        if (at, header) == (0, ["text"]) and data:
             return True
     if sum(filled(row) > 1 for row in data) < max(2, 0.9 * len(data)):
-        return False
-    if request.needs_labels:
-        return True
-    columns = islice(zip(*data, strict=False), HEADER_WITHIN)
-    labelled = any(all(cells) and 2 * len(set(cells)) <= len(cells) for cells in columns)
-    return dialect.delimiter == "\t" and labelled
+        return request.needs_labels and has_header and header_score(rows[at], request) > 1
+    columns = islice(zip(*(row for row in data if len(row) > 1), strict=False), HEADER_WITHIN)
+    labelled = any(all(cells) and repeats(cells) for cells in columns)
+    signs = [labelled, dialect.delimiter == "\t"]
+    return any(signs) or has_header if request.needs_labels else all(signs)
 
 
 def shards(stream: Stream, request: Request) -> Iterator[Shard]:
@@ -192,16 +117,26 @@ def shards(stream: Stream, request: Request) -> Iterator[Shard]:
     table.describe(
         f"a {kind}-separated table{'' if table.header else ' with no header'}", stream.report
     )
-    stream.skip_lines(_lines(rows[:before]))
+    stream.skip_lines(count_lines(rows[:before]))
     yield from stream.shards(partial(_parse, dialect, table), request, dialect.boundary)
 
 
 def _parse(dialect: Dialect, table: Table, block: Block) -> Batch:
-    report = Report()
-    text = decode(block.read(), table.request.encoding, block.name, report, block.line)
+    data, report = block.read(), Report()
+    encoding, width = table.request.encoding, len(table.columns.names)
+    if width == 1 and block.is_last:  # Blank lines are empty texts, except at the very end.
+        data = data.rstrip(b"\r\n")
+    if not data:
+        return Batch()
+    if flat := dialect.flatten(data, width):
+        with suppress(UnicodeDecodeError):
+            cells = flat.decode().split(CELL_END)
+            if batch := table.regular([cells[i:-1:width] for i in range(width)], block.record):
+                return batch
+    text = decode(data, encoding, block.name, report, block.line)
     rows = dialect.rows(text, block.name, block.line, report)
     batch = table.batch(
-        rows, block.record, lambda i: f"{block.name}, line {block.line + _lines(rows[:i])}"
+        rows, block.record, lambda i: f"{block.name}, line {block.line + count_lines(rows[:i])}"
     )
     batch.report += report
     return batch

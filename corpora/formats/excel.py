@@ -9,7 +9,7 @@ from functools import partial
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from corpora.columns import filled, find_header, header_score
-from corpora.document import Request, Shard
+from corpora.document import Batch, Request, Shard
 from corpora.errors import CorpusError, damaged
 from corpora.stream import Stream
 from corpora.table import SAMPLE_ROWS, cell_text, lay_out
@@ -19,7 +19,7 @@ ROWS_A_SHARD = 20_000
 
 def shards(stream: Stream, data: bytes, request: Request) -> Iterator[Shard]:
     """Read every sheet whose header is that of the likeliest one, and name the others."""
-    sheets = _sheets(stream.name, data)
+    sheets = _sheets(stream, data)
     if not sheets:
         return
     headers = {title: _header(rows, request) for title, rows in sheets.items()}
@@ -38,14 +38,17 @@ def shards(stream: Stream, data: bytes, request: Request) -> Iterator[Shard]:
         for start in range(before, len(rows), ROWS_A_SHARD):
             part, place = rows[start : start + ROWS_A_SHARD], partial(_place, name, start)
             yield stream.shard(partial(table.batch, part, start - before + 1, place), request)
+    yield stream.shard(Batch, request)  # It reports the sheets skipped after the last one read.
 
 
-def _sheets(name: str, data: bytes) -> dict[str, list[list[str]]]:
-    sheets = {}
+def _sheets(stream: Stream, data: bytes) -> dict[str, list[list[str]]]:
+    name, sheets = stream.name, {}
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         for about in book.sheets_metadata:
-            if about.visible == SheetVisibleEnum.Visible:
+            if about.visible != SheetVisibleEnum.Visible:
+                stream.report.skip("a hidden sheet", f"{name}[{about.name}]")
+            else:
                 sheet = book.get_sheet_by_name(about.name)
                 above: list[list[str]] = [[] for _ in range(sheet.start[0] if sheet.start else 0)]
                 sheets[about.name] = above + [list(map(_cell, row)) for row in sheet.to_python()]

@@ -15,11 +15,10 @@ LOOK_AHEAD = 2000  # bytes: an envelope line and a header's name, at 998 a line
 
 _FIELD = rb"[!-9;-~]++:"
 # "From here on..." starts lines of prose too. An envelope line is followed by a header, and
-# has a time in it or else follows an empty line and names an address.
-_ENVELOPE = re.compile(
-    rb"From (?:(?=[^\n]{0,300}\d:\d\d)|(?:\A|(?<=\AFrom )|(?<=\n\nFrom )|(?<=\n\r\nFrom ))"
-    rb"(?=\S*@|MAILER-DAEMON|-\s))[^\n]*+\n(?=>From |" + _FIELD + rb")"
-)
+# has a date in it or else follows an empty line and names an address.
+_DATED = rb"(?=[^\n]{0,300}?(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +\w+ +\w+ [\d ]{1,8}:\d\d)"
+_ADDRESSED = rb"(?:(?<=\AFrom )|(?<=\n\nFrom )|(?<=\n\r\nFrom ))(?=\S*@|MAILER-DAEMON|-\s)"
+_ENVELOPE = re.compile(rb"From (?:%s|%s)[^\n]*+\n(?=>From |%s)" % (_DATED, _ADDRESSED, _FIELD))
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _LENGTH = re.compile(rb"\nContent-[Ll]ength:[ \t]*(\d{1,12})\s")
 _LINE_ENDS = re.compile(rb"(?:\r?\n){0,2}")
