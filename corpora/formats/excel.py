@@ -44,12 +44,12 @@ def shards(stream: Stream, data: bytes, request: Request) -> Iterator[Shard]:
 def _sheets(stream: Stream, data: bytes) -> dict[str, list[list[str]]]:
     name, sheets = stream.name, {}
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in book.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible:
                 stream.report.skip("a hidden sheet", f"{name}[{about.name}]")
             else:
-                sheet = book.get_sheet_by_name(about.name)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 above: list[list[str]] = [[] for _ in range(sheet.start[0] if sheet.start else 0)]
                 sheets[about.name] = above + [list(map(_cell, row)) for row in sheet.to_python()]
     except CalamineError as error:

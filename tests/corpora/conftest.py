@@ -30,5 +30,5 @@ def pairs():
 @pytest.fixture
 def small_shards(monkeypatch):
     monkeypatch.setattr("corpora.document.SHARD_BYTES", 256)
-    for module in ("stream", "detection"):
+    for module in ("stream", "detection", "formats.jsons"):
         monkeypatch.setattr(f"corpora.{module}.HEAD_BYTES", 256)

@@ -172,3 +172,9 @@ def test_reading_a_table_imports_nothing_heavy():
         f"print(*sys.modules.keys() & {heavy.split()})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("form", ["{}\n", "[{}]"])
+def test_json_may_nest_500_levels(form, save):
+    record = '{"text": "x", "n": NaN, "deep": ' + "[" * 500 + "]" * 500 + "}"
+    assert corpora.read(save("a.json", form.format(record)), labelled=False).load()[0] == ["x"]
