@@ -21,7 +21,7 @@ from bncore.packed import Packed, pack, with_sensors
 from bncore.rows import Row, Samples, encoded, named
 from bncore.sampling.estimate import SAMPLERS, estimate
 from bncore.sampling.forward import rejection, too_rare
-from bncore.tables import MISSING, Codes, Floats, Ints, checked_codes, weights
+from bncore.tables import Codes, Floats, Ints, checked_codes
 
 Likelihoods = Mapping[Name, ArrayLike | Mapping[State, float]]
 

@@ -1,6 +1,7 @@
 """A variable, with its distribution given its parents."""
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -115,6 +116,12 @@ class Node:
 
     def __hash__(self) -> int:
         return hash((self.name, self.states, self.parents))
+
+
+def printable(name: object) -> str:
+    """A name as text, with what a terminal would obey, or XML refuse, written as an escape."""
+    unsafe = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], str(name))
 
 
 def _distinct(values: Iterable[Hashable], kind: str, name: Name) -> tuple[Hashable, ...]:

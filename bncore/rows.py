@@ -50,7 +50,7 @@ def named(nodes: Sequence[Node], codes: Codes) -> dict[Name, State]:
 
 def is_gap(value: object) -> bool:
     """Whether a cell is None, NaN or pandas' NA, none of which plainly equals itself."""
-    return value is None or (value == value) is not True and (value == value) is not np.True_
+    return value is None or ((value == value) is not True and (value == value) is not np.True_)
 
 
 def mappings(rows: Iterable[Row]) -> Iterator[Row]:

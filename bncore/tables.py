@@ -53,14 +53,17 @@ def normalised(values: ArrayLike, owner: str) -> Floats:
     table = weights(values, owner)
     sums = table.sum(axis=-1, keepdims=True)
     errors = np.abs(sums - 1)
-    if errors.max() > ROW_TOLERANCE:
+    largest = errors.max()
+    if largest > ROW_TOLERANCE:
         worst = np.unravel_index(errors.argmax(), errors.shape)
         row = f" in row {[int(i) for i in worst[:-1]]}" if table.ndim > 1 else ""
         raise NetworkError(
             f"The probabilities of {owner} sum to {sums[worst]:.6g}{row}; they must sum to 1."
         )
     # Dividing by a sum that is off by rounding alone would change a table each time it is saved.
-    return np.divide(table, sums, out=table, where=errors > 1e-15)
+    if largest > 1e-15:
+        np.divide(table, sums, out=table, where=errors > 1e-15)
+    return table
 
 
 def checked_codes(codes: ArrayLike, sizes: Ints) -> NDArray[Any]:

@@ -27,6 +27,7 @@ class Scratch(NamedTuple):
     cursors: Ints  # where each operand's current block is in the store
     moves: Ints  # (operands, axes) how far one step along a clique axis moves a cursor
     patterns: NDArray[np.uint32]  # unsigned, so that indexing by them needs no test of sign
+    straight: Ints  # whether an operand's pattern is 0, 1, 2...
     axis_of: Ints  # (variables,)
     extents: Ints  # (axes,)
     position: Ints  # (axes,) all zero between steps
@@ -48,6 +49,7 @@ def scratch_for(plan: Plan, sizes: Ints) -> Scratch:
         empty(operands, np.int64),
         empty((operands, axes), np.int64),
         empty(operands * block, np.uint32),
+        empty(operands, np.int64),
         empty(len(sizes), np.int64),
         empty(axes, np.int64),
         zeros(axes, np.int64),
@@ -72,7 +74,7 @@ def contract(
 
     Each cursor starts at its factor's address. A variable that `codes` observes gets no axis.
     """
-    operands, cursors, moves, patterns, axis_of, extents, position, block, lost = scratch
+    operands, cursors, moves, patterns, straight, axis_of, extents, position, block, lost = scratch
     scopes, strides, scope_starts = plan.scopes, plan.strides, plan.scope_starts
 
     axes, entries = 0, 1
@@ -98,8 +100,9 @@ def contract(
             else:
                 cursors[j] += strides[i] * codes[scopes[i]]
         first, done = j * width, 1
-        patterns[first] = 0
+        patterns[first], straight[j] = 0, True
         for axis in range(axes - 1, outer - 1, -1):
+            straight[j] &= moves[j, axis] == done
             for i in range(first + done, first + done * extents[axis]):
                 patterns[i] = patterns[i - done] + moves[j, axis]
             done *= extents[axis]
@@ -107,7 +110,7 @@ def contract(
     axis = 0
     while axis >= 0:
         if semiring == SUM:
-            _sum_product(store, cursors, patterns, block, width, inputs, count)
+            _sum_product(store, cursors, patterns, straight, block, width, inputs, count)
         else:
             _in_logarithms(store, cursors, patterns, block, lost, width, inputs, count, semiring)
         axis = outer - 1
@@ -126,19 +129,25 @@ def _sum_product(
     store: Floats,
     cursors: Ints,
     patterns: NDArray[np.uint32],
+    straight: Ints,
     block: Floats,
     width: int,
     inputs: int,
     count: int,
 ) -> None:
+    for i in range(width):
+        block[i] = 1.0
     for j in range(count):
         factor, pattern = store[cursors[j] :], patterns[j * width :]
-        if j == 0:
+        if j < inputs and straight[j]:  # the same as the next case, but it vectorises
             for i in range(width):
-                block[i] = factor[pattern[i]]
+                block[i] *= factor[i]
         elif j < inputs:
             for i in range(width):
                 block[i] *= factor[pattern[i]]
+        elif straight[j]:
+            for i in range(width):
+                factor[i] += block[i]
         else:
             for i in range(width):
                 factor[pattern[i]] += block[i]

@@ -8,14 +8,13 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bncore.errors import ImpossibleEvidence
 from bncore.exact.contraction import LOG_MAX, LOG_SUM, SUM, Scratch, contract, scratch_for
 from bncore.exact.plan import Plan
 from bncore.jit import empty, inline, kernel
 from bncore.packed import Packed
-from bncore.tables import MISSING, Codes, Floats, Ints, log
+from bncore.tables import Codes, Floats, Ints
 
 # No factor exceeds 1, so all that underflow can take from an answer is a few times 1e-308. Above
 # this the loss is nothing, and plain arithmetic stands. Below it, the row is redone in logarithms.

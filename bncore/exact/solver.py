@@ -47,7 +47,7 @@ class Solver:
     def posterior(self, net: Packed, codes: Codes, targets: Ints) -> Floats:
         """P(targets | codes), flat, by variable elimination."""
         plan = self.posterior_plan(net, codes == MISSING, targets)
-        return elimination.joint(net, plan, codes[np.newaxis])[0][0]  # type: ignore[no-any-return]
+        return elimination.joint(net, plan, codes[np.newaxis])[0].ravel()
 
     def log_evidence(self, net: Packed, codes: Codes) -> float:
         """ln P(codes)."""
@@ -76,7 +76,7 @@ class Solver:
         if len(targets) == 1:
             return self.marginals(net, codes, whole=True)[targets[0]]
         plan = self.plan(net, np.ones(len(codes), bool), codes == MISSING, targets)
-        return elimination.joint(net, plan, codes[np.newaxis])[0][0]  # type: ignore[no-any-return]
+        return elimination.joint(net, plan, codes[np.newaxis])[0].ravel()
 
     def marginals(self, net: Packed, codes: Codes, whole: bool) -> dict[int, Floats]:
         """Every variable's posterior, from one junction tree if `whole` or if that is best.
@@ -125,22 +125,42 @@ class Solver:
                 tables = requisite(net, tables, always, targets)
             plan = self.plan(net, tables, ever, targets)
             if (ever == always).all() or _typical_work(net, plan, gaps) < _planning(plan):
-                return elimination.joint(net, plan, rows)[0]
+                return _each_once(net, plan, rows)
 
-        patterns: dict[bytes, list[int]] = {}
-        for row, pattern in enumerate(gaps):
-            patterns.setdefault(pattern.tobytes(), []).append(row)
-        answers = np.empty((len(rows), 0))
-        for alike in patterns.values():
-            plan = self.posterior_plan(net, gaps[alike[0]], targets)
-            try:
-                found = elimination.joint(net, plan, rows[alike])[0]
-            except ImpossibleEvidence as error:
-                raise ImpossibleEvidence(row=alike[error.row]) from None
-            if not answers.size:
-                answers = np.empty((len(rows), found.shape[1]))
-            answers[alike] = found
+        found = [
+            (alike, _run_rows(net, self.posterior_plan(net, gaps[alike[0]], targets), rows, alike))
+            for alike in _grouped(gaps)
+        ]
+        answers = np.empty((len(rows), found[0][1].shape[1]))
+        for alike, posteriors in found:
+            answers[alike] = posteriors
         return answers
+
+
+def _grouped(rows: Flags | Codes) -> list[list[int]]:
+    """The numbers of the rows, with equal rows together."""
+    groups: dict[bytes, list[int]] = {}
+    for number, row in enumerate(rows):
+        groups.setdefault(row.tobytes(), []).append(number)
+    return list(groups.values())
+
+
+def _run_rows(net: Packed, plan: Plan, rows: Codes, chosen: list[int]) -> Floats:
+    try:
+        return elimination.joint(net, plan, rows[chosen])[0]
+    except ImpossibleEvidence as error:
+        raise ImpossibleEvidence(row=chosen[error.row]) from None
+
+
+def _each_once(net: Packed, plan: Plan, rows: Codes) -> Floats:
+    """Run a plan on all rows. If it is costly, rows that agree on what it reads share one run."""
+    if plan.work < PLAN_WORK:
+        return elimination.joint(net, plan, rows)[0]
+    groups = _grouped(rows[:, np.unique(plan.scopes[: plan.scope_starts[-1]])])
+    found = _run_rows(net, plan, rows, [alike[0] for alike in groups])
+    answers = np.empty((len(rows), found.shape[1]))
+    answers[np.concatenate(groups)] = found.repeat([len(alike) for alike in groups], axis=0)
+    return answers
 
 
 def _planning(plan: Plan) -> float:

@@ -12,14 +12,16 @@ from bncore.errors import NetworkError, unknown
 from bncore.formats.source import Source, numbers
 from bncore.network import Network
 from bncore.node import Node
-from bncore.tables import Floats, normalised
+from bncore.tables import normalised
+
+Entry = tuple[int, list[str]]  # where some numbers are in the text, and the numbers
 
 _BODY = r'\{((?:[^{}"]++|"[^"]*+")*+)\}\s*+;?'
 _VARIABLE = re.compile(r'variable\s++("[^"]*+"|[^\s{}]++)\s*+\{')
 _TYPE = re.compile(r"type\s++discrete\s*+\[\s*+(\d{1,9})\s*+\]\s*+" + _BODY)
 _PROPERTY = re.compile(r'property\b((?:[^;"]++|"[^"]*+")*+);')
 _PROBABILITY = re.compile(r"probability\s*+\(([^{};]*)\)\s*+\{")
-_ENTRY = re.compile(r"(?:\(([^;\n]*)\)|(table|default)\b)([^;(){}]*+);")
+_ENTRY = re.compile(r"\s*+(?:\(([^;\n]*)\)|(table|default)\b)([^;(){}]*+);")
 _NETWORK = re.compile(r"network\b[^{};]*+" + _BODY)
 _REST = re.compile(r'(?:[^{}"]++|"[^"]*+")*+\}\s*+;?')
 _CLOSE = re.compile(r"\}\s*+;?")
@@ -57,11 +59,7 @@ def read(source: Source) -> Network:
         else:
             position = source.expect(_NETWORK, position, "a network, variable or probability").end()
     for head in tables:
-        source.at = head.start()
-        child, *parents = _names(head[1]) or [""]
-        table = _table(source, [*parents, child], head)
-        source.at = head.start()
-        source.define([*parents, child], table)
+        _define(source, head)
     network = source.network()
     return _renamed(network, true_names) if true_names else network
 
@@ -98,57 +96,79 @@ def _variable(source: Source) -> tuple[int, dict[str, list[str]]]:
     return end, true_names
 
 
-def _table(source: Source, family: list[str], head: re.Match[str]) -> Floats:
-    """Rows are matched by their labels. `table` lists everything, the child's state slowest."""
+def _define(source: Source, head: re.Match[str]) -> None:
+    """Read a table. Rows are matched by their labels, not by their position."""
+    source.at = head.start()
+    child, *parents = _names(head[1]) or [""]
+    family = [*parents, child]
     *above, size = shape = source.shape(family)
-    codes = [{state: i for i, state in enumerate(source.states[name])} for name in family[:-1]]
-    table = np.full((math.prod(above), size), np.nan)
-    places: dict[int, int] = {}  # where each labelled row is in the text
-    words: list[str] = []
-    default, position = None, head.end()
-    while not source.ended(position) and source.text[source.at] != "}":
-        entry = _ENTRY.match(source.text, source.at)
+    rows, others = _entries(source, family, shape, head.end())
+    try:
+        table = np.empty((math.prod(above), size))
+        if "table" in others:  # everything at once, the child's state slowest
+            source.at, words = others["table"]
+            table[:] = numbers(words, [size, len(table)]).T
+        elif "default" in others:
+            source.at, words = others["default"]
+            table[:] = numbers(words, [size])
+        elif len(rows) < len(table):
+            source.at = head.start()
+            every = enumerate(product(*(source.states[name] for name in parents)))
+            labels = ", ".join(next(labels for row, labels in every if row not in rows))
+            raise NetworkError(f"The table of {child!r} lacks the row ({labels}); add it.")
+        if rows:
+            source.at = head.start()
+            words = [word for _, row in rows.values() for word in row]
+            table[list(rows)] = numbers(words, [len(rows), size])
+        source.define(family, table.reshape(shape))
+    except NetworkError:  # if one row is to blame, stop at its line instead
+        place = source.at
+        for source.at, words in rows.values():
+            normalised(numbers(words, [size]), repr(child))
+        source.at = place
+        raise
+
+
+def _entries(
+    source: Source, family: list[str], shape: list[int], position: int
+) -> tuple[dict[int, Entry], dict[str, Entry]]:
+    """The labelled rows by number, and any `table` or `default`."""
+    states = [source.states[name] for name in family[:-1]]
+    # Labels spelt in the usual way are looked up whole, unless the text cannot hold all the rows.
+    few = math.prod(shape[:-1]) < len(source.text) - position
+    usual = {", ".join(labels): row for row, labels in enumerate(product(*states) if few else [])}
+    rows: dict[int, Entry] = {}
+    others: dict[str, Entry] = {}
+    while True:
+        entry = _ENTRY.match(source.text, position)
         if not entry:
+            if source.ended(position) or source.text[source.at] == "}":
+                return rows, others
             position = source.expect(_PROPERTY, position, "a row of numbers ending in ';'").end()
             continue
-        position, values = entry.end(), entry[3].replace(",", " ").split()
-        if entry[2] == "table":
-            table[:] = numbers(values, [size, len(table)]).T
-        elif entry[2] or len(values) != size:
-            default = numbers(values, [size])
-        else:
-            row = _row(entry[1], family, codes)
-            if places.setdefault(row, source.at) != source.at:
-                raise NetworkError(f"The row ({entry[1]}) is given twice; remove one.")
-            words += values
-    try:
-        if places:
-            table[list(places)] = normalised(numbers(words, [len(places), size]), repr(family[-1]))
-    except NetworkError:  # go through the rows one by one, to stop at the line that is to blame
-        for i, source.at in enumerate(places.values()):
-            normalised(numbers(words[i * size : (i + 1) * size], [size]), repr(family[-1]))
-    absent = np.isnan(table).all(axis=1)
-    if absent.any():
-        if default is None:
-            source.at = head.start()
-            cell = np.unravel_index(absent.argmax(), above)
-            labels = ", ".join(
-                source.states[name][i] for name, i in zip(family, cell, strict=False)
-            )
-            raise NetworkError(f"The table of {family[-1]!r} lacks the row ({labels}); add it.")
-        table[absent] = default
-    return table.reshape(shape)
+        labels, keyword, values = entry.groups()
+        source.at, position = entry.start(2 if keyword else 1), entry.end()
+        words = values.replace(",", " ").split()
+        if keyword:
+            others[keyword] = source.at, words
+            continue
+        row = usual[labels] if labels in usual else _row(labels, family, states)
+        if row in rows:
+            raise NetworkError(f"The row ({labels}) is given twice; remove one.")
+        if len(words) != shape[-1]:
+            raise NetworkError(f"Expected {shape[-1]} numbers, but found {len(words)}.")
+        rows[row] = source.at, words
 
 
-def _row(text: str, family: list[str], codes: list[dict[str, int]]) -> int:
-    labels = [text.strip()] if len(codes) == 1 and '"' not in text else _labels(text)
-    if len(labels) != len(codes):
+def _row(text: str, family: list[str], states: list[list[str]]) -> int:
+    labels = [text.strip()] if len(states) == 1 and '"' not in text else _labels(text)
+    if len(labels) != len(states):
         raise NetworkError(f"The row ({text}) needs one state for each of {family[:-1]}.")
     row = 0
-    for name, label, code_of in zip(family, labels, codes, strict=False):
-        if label not in code_of:
-            raise unknown("state", label, code_of, f" of {name!r}")
-        row = row * len(code_of) + code_of[label]
+    for name, label, valid in zip(family, labels, states, strict=False):
+        if label not in valid:
+            raise unknown("state", label, valid, f" of {name!r}")
+        row = row * len(valid) + valid.index(label)
     return row
 
 
