@@ -45,8 +45,8 @@ def _is_sound(dialect: Dialect, sample: str) -> bool:
 def sniff(sample: str, request: Request, delimiter: str | None = None) -> Dialect:
     """The dialect under which the sample has a known header, or else the most regular rows."""
 
-    def merit(delimiter: str) -> tuple[int, float]:
-        rows = _first_rows(Dialect(delimiter, quotes=delimiter != "\t"), start, 200)
+    def merit(dialect: Dialect) -> tuple[int, float]:
+        rows = _first_rows(dialect, start, 200)
         cleaned = [row for row in rows if filled(row)] or [[]]
         at, has_header = find_header(rows, request)
         named = header_score(rows[at], request) + (len(rows[at]) > 1) if has_header else 0
@@ -54,10 +54,12 @@ def sniff(sample: str, request: Request, delimiter: str | None = None) -> Dialec
         split = sum(len(row) > 1 for row in cleaned)
         regular = (count + 2 * split) / (3 * len(cleaned)) if width > 1 else 0
         # Rows with no delimiter in common are one column, which is quoted as commas require.
-        return named, regular if regular > 0.7 else 0.1 * (delimiter == ",")
+        return named, regular if regular > 0.7 else 0.1 * (dialect.delimiter == ",")
 
     start = sample[: HEAD_BYTES // 8]
-    delimiter = delimiter or max([d for d in DELIMITERS if d in start or d == ","], key=merit)
+    candidates = [Dialect("\t", quotes=False), *map(Dialect, DELIMITERS)]
+    present = [d for d in candidates if d.delimiter in start or d.delimiter == ","]
+    delimiter = delimiter or max(present, key=merit).delimiter
     lines = [line for line in sample.split("\n") if line.strip()]
     split = [line for line in lines[:HEADER_WITHIN] if delimiter in line]
     spaced = bool(split) and all(delimiter + " " in line for line in split)

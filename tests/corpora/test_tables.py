@@ -85,6 +85,7 @@ FORMS = {
     "foreign-title.csv": "Export\n\n" + table(("Art", "Nachricht"), delimiter=";"),
     "headerless.csv": BODY,
     "headerless-title.csv": "Export\n\n" + BODY,
+    "headerless.txt": table(delimiter="\t").partition("\n")[2],
     "pandas.csv": FRAME.to_csv(),
     "r.tsv": table(rows=[(i, *row) for i, row in enumerate(ROWS, 1)], delimiter="\t"),
     "a.csv.gz": gzip.compress(CSV.encode()),
@@ -114,8 +115,7 @@ FORMS = {
 def test_every_form_gives_the_same_documents(name, save, pairs):
     path = save(name, FORMS[name])
     assert pairs(path) == ROWS
-    if name not in ("headerless.csv", "headerless-title.csv"):
-        assert pairs(path, labelled=False) == [(None, text) for _, text in ROWS]
+    assert pairs(path, labelled=False) == [(None, text) for _, text in ROWS]
 
 
 @pytest.mark.parametrize("name", FORMS)
