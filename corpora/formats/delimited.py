@@ -30,7 +30,7 @@ def _sample(stream: Stream) -> str:
 
 
 def _first_rows(dialect: Dialect, sample: str, count: int = SAMPLE_ROWS) -> list[list[str]]:
-    mended = dialect.quote_strays(sample) if dialect.quotes else sample
+    mended = dialect.quote_strays(sample, open_ended=True) if dialect.quotes else sample
     return list(islice(dialect.reader(mended.replace("\r", " "), strict=False), count))
 
 

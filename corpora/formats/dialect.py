@@ -106,7 +106,7 @@ class Dialect(NamedTuple):
         closing = rf'"(?![^{d}\r\n])'
         return opening + inside + (rf"(?:{closing}|\Z)" if open_ended else closing)
 
-    def quote_strays(self, text: str) -> str:
+    def quote_strays(self, text: str, open_ended: bool = False) -> str:
         """Put proper quotes around cells such as `"Hello" she said`.
 
         A quote without a partner is taken for text only between tabs. Elsewhere it more likely
@@ -114,7 +114,8 @@ class Dialect(NamedTuple):
         """
         d = re.escape(self.delimiter)
         stray = r'"[^\t\n]*+' if self.delimiter == "\t" else rf'(?:"[^"\n]*+"[^"{d}\n]*+)++'
-        pattern = rf"{self._quoted()}|(?<![^{d}\n]){' *+' * self.spaced}({stray})(?![^{d}\n])"
+        quoted = self._quoted(open_ended)  # A sample may stop in the middle of a cell.
+        pattern = rf"{quoted}|(?<![^{d}\n]){' *+' * self.spaced}({stray})(?![^{d}\n])"
         return re.sub(
             pattern, lambda m: '"' + m[1].replace('"', '""') + '"' if m[1] else m[0], text
         )

@@ -284,3 +284,8 @@ def test_a_named_encoding_is_held_to(save):
         corpora.read(path, encoding="utf8").load()
     with pytest.raises(CorpusError, match="not an encoding"):
         corpora.read(path, encoding="base64")
+
+
+def test_a_sample_that_stops_inside_a_cell(save, pairs, small_shards):
+    rows = [("ham", "see you soon")] * 3 + [("spam", "a line\n" * 200 + "end")]
+    assert pairs(save("a.txt", table(rows[0], rows[1:], delimiter="\t"))) == rows
