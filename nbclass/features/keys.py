@@ -25,7 +25,16 @@ SHAPES = 2  # the pattern of digits and letters in a number
 OPENING = 3  # the first few words and pairs again: a title, a subject, a question word
 REPEATS = 4  # a word that occurs more than once
 FIELDS = 5  # a word under a name, such as a mail header's
-GROUP_NAMES = ("word", "pair", "shape", "opening", "repeat", "field")
+NGRAMS = 6  # runs of one character; runs of two, three and four follow
+RECIPIENTS = 10  # of a mail message
+LINKS = 11  # its links' hosts and its attachments
+FORM = 12  # how it was put together, and by what program
+MARKUP = 13  # its HTML tags
+GROUP_NAMES = (
+    *("word", "pair", "shape", "opening", "repeat", "field"),
+    *("1-gram", "2-gram", "3-gram", "4-gram"),
+    *("recipient", "link", "form", "markup"),
+)
 
 # The multipliers of MurmurHash3's and SplitMix64's finalisers, cut to 63 bits.
 _EXTEND = 0x7F51AFD7ED558CCD
