@@ -42,14 +42,13 @@ def explain(knowledge: Knowledge, log_prior: Floats, text: Text) -> Explanation:
     features = knowledge.scheme.cut(batch)
     bags = knowledge.scheme.gather(features)
     weights = knowledge.weights_for(bags.keys)
-    scores, evidence = weights.score(bags)
-    joint, start = log_prior + scores[0], log_prior + weights.base[int(evidence[0])]
+    scores, _ = weights.score(bags)
+    joint = log_prior + scores[0]
     label, rival = np.argsort(-joint, kind="stable")[:2].tolist()
 
+    base, values = weights.shares(bags, label, rival)
     spans, shares = _spans(features), []
-    for key, weight in zip(
-        bags.keys.tolist(), weights.shares(bags, label, rival).tolist(), strict=True
-    ):
+    for key, weight in zip(bags.keys.tolist(), values.tolist(), strict=True):
         if weight:
             name = _name(text, batch, *spans[key][0])
             shares.append(Share(name, GROUP_NAMES[key & GROUP], weight, spans[key]))
@@ -58,7 +57,7 @@ def explain(knowledge: Knowledge, log_prior: Floats, text: Text) -> Explanation:
         knowledge.labels[rival],
         float(posterior(log_prior, scores)[0, label]),
         float(joint[label] - joint[rival]),
-        float(start[label] - start[rival]),
+        float(log_prior[label] - log_prior[rival] + base),
         sorted(shares, key=lambda share: -abs(share.weight)),
         batch.text,
     )

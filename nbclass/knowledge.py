@@ -160,7 +160,7 @@ class Learned(Knowledge):
             taught.difference_update(ledger.keys.tolist())
             taught.update(ledger.keys[ledger.documents > 0].tolist())
         words = self.words.union(*(change.words for change in changes))
-        blank = Counts.none(self.scheme).under(self.labels)
+        blank = Counts.none(self.scheme, self.labels)
         recent = Counts.sum([self.recent or blank, *(change.counts for change in changes)])
         changed = replace(self, words=words, taught=frozenset(taught), recent=recent)
         # Each change costs as much as `recent` is large, and settling as much as the whole model.

@@ -17,13 +17,14 @@ from .features.texts import Text, pack, split
 
 SHARED_BY = 5
 LONGEST_NAME = 40
-# A word worth suggesting is common enough to turn up in this many characters of the sample.
-CHARACTERS_READ = 1_000_000
+# A word worth suggesting is common enough to turn up in this many characters of the sample. The
+# textbook models, which train so much faster, would spend most of their time on more.
+CHARACTERS_READ = {True: 1_000_000, False: 150_000}
 
 
 def words_in(texts: Sequence[Text], counts: Counts) -> set[str]:
     """The words of the first of some texts that may be named."""
-    batch = pack(texts[next(split(texts, CHARACTERS_READ), slice(0))])
+    batch = pack(texts[next(split(texts, CHARACTERS_READ[counts.scheme.tuned]), slice(0))])
     features = counts.scheme.cut(batch)
     (words,) = np.nonzero(features.keys & GROUP == WORDS)
     keys, firsts = np.unique(features.keys[words], return_index=True)

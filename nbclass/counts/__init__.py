@@ -39,27 +39,9 @@ class Counts:
     private: bool = False  # some of the documents were mail
 
     @classmethod
-    def of(
-        cls,
-        scheme: Scheme,
-        labels: tuple[Label, ...],
-        features: Table,
-        ledger: Table,
-        *,
-        pruned: bool = False,
-        private: bool = False,
-    ) -> Self:
-        """Counts, with their totals worked out."""
-        cells = (features.keys & GROUP) * len(labels) + features.labels
-        totals = [np.bincount(cells, column, GROUPS * len(labels)) for column in features[2:]]
-        sizes = np.zeros(len(labels), np.int64)
-        np.add.at(sizes, ledger.labels, ledger.documents)
-        shaped = np.array(totals, np.float64).reshape(2, GROUPS, len(labels))
-        return cls(scheme, labels, features, ledger, shaped, sizes, pruned, private)
-
-    @classmethod
-    def none(cls, scheme: Scheme) -> Self:
-        return cls.of(scheme, (), Table.blank(), Table.blank())
+    def none(cls, scheme: Scheme, labels: tuple[Label, ...] = ()) -> Self:
+        totals, sizes = np.zeros((2, GROUPS, len(labels))), np.zeros(len(labels), np.int64)
+        return cls(scheme, labels, Table.blank(), Table.blank(), totals, sizes)
 
     @classmethod
     def sum(cls, parts: Sequence[Self]) -> Self:
@@ -83,6 +65,15 @@ class Counts:
     @property
     def documents(self) -> float:
         return float(self.sizes.sum() / ONE)
+
+    def holding(self, features: Table, ledger: Table) -> Self:
+        """Counts like these with other tables, and the totals that go with them."""
+        cells = (features.keys & GROUP) * len(self.labels) + features.labels
+        columns = [np.bincount(cells, column, GROUPS * len(self.labels)) for column in features[2:]]
+        totals, sizes = np.array(columns, np.float64), np.zeros_like(self.sizes)
+        np.add.at(sizes, ledger.labels, ledger.documents)
+        totals = totals.reshape(self.totals.shape)
+        return replace(self, features=features, ledger=ledger, totals=totals, sizes=sizes)
 
     def under(self, labels: tuple[Label, ...], names: Mapping[Label, Label] | None = None) -> Self:
         """The same counts under another list of labels, after renaming any in `names`."""
@@ -123,9 +114,7 @@ class Counts:
         kept = np.zeros(len(merits), np.bool_)
         kept[np.argsort(-merits, kind="stable")[:most]] = True
         features = self.features.where(np.repeat(kept, np.diff(self.features.rows())))
-        return self.of(
-            self.scheme, self.labels, features, self.ledger, pruned=True, private=self.private
-        )
+        return replace(self.holding(features, self.ledger), pruned=True)
 
 
 def count(
@@ -160,6 +149,5 @@ def count(
 
     each = np.repeat(numbers[order], lengths), increments, np.repeat(weights[order], lengths)
     features, ledger = Table.of(keys, *each), Table.of(digests, numbers, mass, weights)
-    return Counts.of(
-        scheme, known, features, ledger, private=Structured in map(type, texts)
-    ), digests
+    counts = Counts.none(scheme, known).holding(features, ledger)
+    return replace(counts, private=Structured in map(type, texts)), digests

@@ -1,8 +1,10 @@
 """From documents' features to entries of a table."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bncore.jit import empty, inline, kernel
 from nbclass.features.keys import GROUP, GROUPS, MASK, WORDS, Bags, finish
@@ -14,7 +16,7 @@ FULL_INCREMENT = 1 << 10
 
 
 @inline
-def set_increments(increments: Integers, keys: Integers) -> None:
+def set_increments(increments: Integers, keys: NDArray[Any]) -> None:
     """Set what one document adds to each of its features, by group, in the tuned model.
 
     With m features in a group it adds 1 / sqrt(m), so that long texts do not drown short ones.

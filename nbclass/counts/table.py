@@ -70,10 +70,14 @@ class Table(NamedTuple):
     def where(self, chosen: slice | NDArray[np.bool_] | Integers) -> Self:
         return type(self)(*(column[chosen] for column in self))  # type: ignore[arg-type]
 
+    def ranges(self, keys: Integers) -> Integers:
+        """Where each key's entries start and end, (keys, 2)."""
+        return np.stack([self.keys.searchsorted(keys), self.keys.searchsorted(keys, "right")], 1)
+
     def only(self, keys: Integers) -> Self:
         """The entries of some keys, which may come in any order and repeat."""
         keys = np.sort(keys)
-        starts, stops = (np.searchsorted(self.keys, keys, side) for side in ("left", "right"))
+        starts, stops = self.ranges(keys).T
         lengths = np.where(np.diff(keys, prepend=-1) == 0, 0, stops - starts)
         before = np.cumsum(lengths) - lengths
         return self.where(np.repeat(starts - before, lengths) + np.arange(lengths.sum()))

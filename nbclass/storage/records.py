@@ -12,6 +12,7 @@ from nbclass.counts.table import Table
 from nbclass.features import Scheme
 from nbclass.knowledge import Change, Knowledge, Learned
 from nbclass.labels import Label, ordered
+from nbclass.weights import Tempering
 from nbclass.weights.tuned import Tuning
 
 from .container import Damaged, Record
@@ -25,6 +26,7 @@ def of_knowledge(knowledge: Knowledge) -> Record:
     facts |= {
         "kind": "counts",
         "alpha": learned.alpha,
+        "tempering": tuning.tempering,
         "tuned_on": tuning.documents,
         "biases": [[_plain(label), bias] for label, bias in tuning.biases.items()],
         "class_prior": prior and [[_plain(label), share] for label, share in prior.items()],
@@ -38,7 +40,8 @@ def to_knowledge(record: Record) -> Knowledge:
     if facts["kind"] != "counts":
         raise Damaged("its first record is missing")
     counts, words = to_change(record)
-    tuning = Tuning(arrays["strengths"], dict(facts["biases"]), facts["tuned_on"])
+    biases, tempering = dict(facts["biases"]), Tempering(*facts["tempering"])
+    tuning = Tuning(arrays["strengths"], biases, tempering, facts["tuned_on"])
     prior = facts["class_prior"] and dict(facts["class_prior"])
     return Learned(
         counts, tuning, words, facts["alpha"], prior, frozenset(arrays["taught"].tolist())

@@ -9,98 +9,116 @@ from bncore.jit import empty, kernel, prefetch, zeros
 from nbclass.counts import ONE
 from nbclass.counts.counting import set_increments
 from nbclass.counts.table import Integers, Table
-from nbclass.features.keys import GROUP, GROUPS
-from nbclass.weights.index import AHEAD
-from nbclass.weights.tuned import DAMPING, SIZE, TERMS, Scales, complement, likelihood, rarity
+from nbclass.features.keys import GROUPS
+from nbclass.weights.index import AHEAD, UNKNOWN
+from nbclass.weights.tuned import DAMPING, SIZE, Evidence, Scales, rarity, speak
+
+# Taking one document out of a feature that this many have changes what it says of the document's
+# own label, but hardly what it says of the others. Most of the work lies in such features.
+COMMON = 50 * ONE
 
 
 class Located(NamedTuple):
     """Some documents, and where they stand in the counts."""
 
-    keys: Integers  # as in `Bags`
-    bounds: Integers
-    firsts: NDArray[np.int32]  # (keys,) the feature's first entry in the table
-    lasts: NDArray[np.int32]  # (keys,) one past its last; the same, for an unknown feature
+    groups: NDArray[np.uint8]  # (features,)
+    rows: NDArray[np.int32]  # (features,) or `UNKNOWN`
+    bounds: Integers  # as in `Bags`
     labels: NDArray[np.int32]  # (documents,)
     copies: Integers  # (documents, 2) the range of the ledger's entries with the same digest
 
 
-@kernel(steps=lambda located, *_: 20 * len(located.keys))
+@kernel(steps=lambda located, *_: 20 * len(located.rows))
 def terms(
-    located: Located, table: Table, ledger: Table, scales: Scales, slots: Integers
+    located: Located,
+    table: Table,
+    ledger: Table,
+    starts: NDArray[np.uint32],
+    whole: Evidence,
+    scales: Scales,
+    slots: Integers,
 ) -> NDArray[np.float32]:
     """The terms of the tuned model, (documents, labels, terms), for its strengths to multiply.
 
     A group's `TERMS` terms start at `slots[group]`, and `slots[GROUPS]` is the number of them all.
     """
-    keys, firsts, lasts, rates = located.keys, located.firsts, located.lasts, scales.rates
+    rows, rates = located.rows, scales.rates
     documents, width = len(located.labels), rates.shape[1]
     result = zeros((documents, width, slots[GROUPS]), np.float32)
-    own_mass, row_rates = zeros(width, np.int64), empty(width, np.float64)
-    increments, known = empty(GROUPS, np.int64), empty(GROUPS, np.int64)
+    sums, known = zeros((GROUPS, width, 4), np.float64), zeros(GROUPS, np.int64)
+    own_mass, increments = zeros(width, np.int64), empty(GROUPS, np.int64)
     for document in range(documents):
         start, stop = located.bounds[document], located.bounds[document + 1]
-        set_increments(increments, keys[start:stop])
-        copies, own_documents = range(located.copies[document, 0], located.copies[document, 1]), 0
+        set_increments(increments, located.groups[start:stop])
+        own_rates, own_documents = zeros(GROUPS, np.float64), 0
+        copies = range(located.copies[document, 0], located.copies[document, 1])
         for copy in copies:
             own_mass[ledger.labels[copy]] = ledger.mass[copy]
             own_documents += ledger.documents[copy]
-        for group in range(GROUPS):
-            known[group] = 0
+            for group in range(GROUPS):
+                own_rates[group] += (
+                    ledger.mass[copy] * increments[group] * rates[group, ledger.labels[copy]]
+                )
 
         for at in range(start, stop):
-            if at + AHEAD < len(keys):
-                prefetch(table.labels, firsts[at + AHEAD])
-                prefetch(table.mass, firsts[at + AHEAD])
-                prefetch(table.documents, firsts[at + AHEAD])
-            group, others, all_rates = keys[at] & GROUP, -own_documents, 0.0
-            for entry in range(firsts[at], lasts[at]):
-                label = table.labels[entry]
-                mass = max(table.mass[entry] - own_mass[label] * increments[group], 0)
-                row_rates[label] = mass * rates[group, label]
-                all_rates += row_rates[label]
-                others += table.documents[entry]
-            if others <= 0:
+            if at + 2 * AHEAD < len(rows):
+                prefetch(starts, rows[at + 2 * AHEAD])
+                prefetch(whole.rows, 2 * rows[at + 2 * AHEAD])
+                prefetch(table.labels, starts[rows[at + AHEAD]])
+                prefetch(table.mass, starts[rows[at + AHEAD]])
+            row, group = rows[at], located.groups[at]
+            if row == UNKNOWN or whole.rows[row, 1] <= own_documents:
                 continue
             known[group] += 1
-            rare, slot = rarity(others), slots[group]
-            for label in table.labels[firsts[at] : lasts[at]]:
-                first, second = (
-                    likelihood(row_rates[label]),
-                    complement(row_rates[label], all_rates),
-                )
-                result[document, label, slot] += rare * first
-                result[document, label, slot + 1] += (1 - rare) * first
-                result[document, label, slot + 2] += rare * second
-                result[document, label, slot + 3] += (1 - rare) * second
+            all_rates, others = (
+                whole.rows[row, 0] - own_rates[group],
+                whole.rows[row, 1] - own_documents,
+            )
+            rare, exact = rarity(others), others < COMMON + 10 * own_documents
+            for entry in range(starts[row], starts[row + 1]):
+                label = np.uint32(table.labels[entry])
+                if exact or own_mass[label]:
+                    mass = max(table.mass[entry] - own_mass[label] * increments[group], 0)
+                    likelihood, complement = speak(mass * rates[group, label], all_rates)
+                else:
+                    likelihood, complement = whole.entries[entry, 0], whole.entries[entry, 1]
+                sums[group, label, 0] += likelihood * rare
+                sums[group, label, 1] += likelihood * (1 - rare)
+                sums[group, label, 2] += complement * rare
+                sums[group, label, 3] += complement * (1 - rare)
 
         for group in range(GROUPS):
             if known[group]:
                 scale, slot = (1.0 + known[group]) ** -DAMPING, slots[group]
                 for label in range(width):
-                    result[document, label, slot + SIZE] = (
-                        known[group] * scales.log_sizes[group, label]
-                    )
-                    for term in range(slot, slot + TERMS):
-                        result[document, label, term] *= scale
+                    for term in range(SIZE):
+                        result[document, label, slot + term] = scale * sums[group, label, term]
+                        sums[group, label, term] = 0.0
+                    size = known[group] * scales.log_sizes[group, label]
+                    result[document, label, slot + SIZE] = scale * size
+                known[group] = 0
         for copy in copies:
             own_mass[ledger.labels[copy]] = 0
     return result
 
 
-@kernel(steps=lambda located, *_: 3 * len(located.keys))
-def add_weight(located: Located, sixteenths: Integers, table: Table, ledger: Table) -> None:
+@kernel(steps=lambda located, *_: 3 * len(located.rows))
+def add_weight(
+    located: Located, sixteenths: Integers, table: Table, ledger: Table, starts: NDArray[np.uint32]
+) -> None:
     """Add so many sixteenths of one copy's weight to the mass of each document, in place."""
     increments = empty(GROUPS, np.int64)
     for document in range(len(sixteenths)):
         start, stop = located.bounds[document], located.bounds[document + 1]
         label = located.labels[document]
         for copy in range(located.copies[document, 0], located.copies[document, 1]):
-            if sixteenths[document] and ledger.labels[copy] == label:
-                extra = min(ledger.documents[copy], ONE) * sixteenths[document] // 16
-                ledger.mass[copy] += extra
-                set_increments(increments, located.keys[start:stop])
-                for at in range(start, stop):
-                    for entry in range(located.firsts[at], located.lasts[at]):
-                        if table.labels[entry] == label:
-                            table.mass[entry] += extra * increments[located.keys[at] & GROUP]
+            if not sixteenths[document] or ledger.labels[copy] != label:
+                continue
+            extra = min(ledger.documents[copy], ONE) * sixteenths[document] // 16
+            ledger.mass[copy] += extra
+            set_increments(increments, located.groups[start:stop])
+            for at in range(start, stop):
+                row = located.rows[at]
+                for entry in range(starts[row], starts[row + 1] if row != UNKNOWN else 0):
+                    if table.labels[entry] == label:
+                        table.mass[entry] += extra * increments[located.groups[at]]

@@ -15,7 +15,7 @@ def multinomial(counts: Counts, alpha: float) -> Weights:
     unseen = -np.log(counts.totals[0].sum(axis=0) / ONE / alpha + max(words, 1))
     values = np.log1p(table.mass / (ONE * alpha))
     base = np.zeros((2, len(counts.labels)))
-    return Weights.of(table, values, np.tile(unseen, (GROUPS, 1)), base, repeated=True)
+    return Weights.of(table, values, np.tile(unseen, (GROUPS, 1)), base)._replace(repeated=True)
 
 
 def bernoulli(counts: Counts, alpha: float) -> Weights:

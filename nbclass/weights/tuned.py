@@ -17,13 +17,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, inline, kernel
+from bncore.jit import empty, inline, kernel, zeros
 from nbclass.counts import ONE, Counts
-from nbclass.counts.table import Integers, Table
+from nbclass.counts.table import Table
 from nbclass.features.keys import GROUP, GROUPS, WORDS
 from nbclass.labels import Label
 
-from . import Floats, Weights
+from . import Floats, Tempering, Weights
 
 SMOOTHING = 0.3
 COMPLEMENT_SMOOTHING = 0.15
@@ -42,6 +42,7 @@ class Tuning:
 
     strengths: Floats = field(default_factory=DEFAULT_STRENGTHS.copy)  # (GROUPS, TERMS)
     biases: Mapping[Label, float] = field(default_factory=dict)
+    tempering: Tempering = field(default_factory=Tempering)
     documents: float = 0  # how many the model had when they were fitted; 0 for the defaults
 
 
@@ -61,50 +62,69 @@ class Scales(NamedTuple):
         return cls(per_mass / sizes**EVENING, np.log(sizes))
 
 
+class Evidence(NamedTuple):
+    """What each feature says before strengths are applied."""
+
+    rows: Floats  # (features, 2) its rates under all labels together, and its documents
+    entries: NDArray[np.float32]  # (entries, 2) as `speak` gives them
+
+
 @inline
-def rarity(documents: int) -> float:
+def rarity(documents: float) -> float:
     """1 for a feature of one document, falling slowly towards 0."""
     return 1 / math.sqrt(math.sqrt(max(documents / ONE, 1.0)))
 
 
 @inline
-def likelihood(rate: float) -> float:
-    """The log likelihood of a feature under a label, against one that never had it."""
-    return math.log(1 + rate * (1 / SMOOTHING))
+def speak(rate: float, all_rates: float) -> tuple[float, float]:
+    """A feature's log likelihood under a label, and minus that under all the others.
+
+    Both are measured from what they would be had the label never had the feature.
+    """
+    share = rate / (max(all_rates, rate) + COMPLEMENT_SMOOTHING)
+    return math.log(1 + rate * (1 / SMOOTHING)), -math.log(1 - share)
 
 
-@inline
-def complement(rate: float, all_rates: float) -> float:
-    """Minus the log likelihood of a feature under the other labels, against the same."""
-    return -math.log(1 - rate / (all_rates + COMPLEMENT_SMOOTHING))
+@kernel(steps=lambda table, *_: 6 * table.size)
+def evidence(table: Table, starts: NDArray[np.uint32], rates: Floats) -> Evidence:
+    rows, entries = zeros((len(starts) - 1, 2), np.float64), empty((len(table.keys), 2), np.float32)
+    for row in range(len(starts) - 1):
+        group = table.keys[starts[row]] & GROUP
+        for entry in range(starts[row], starts[row + 1]):
+            rows[row, 0] += table.mass[entry] * rates[group, table.labels[entry]]
+            rows[row, 1] += table.documents[entry]
+        for entry in range(starts[row], starts[row + 1]):
+            rate = table.mass[entry] * rates[group, table.labels[entry]]
+            entries[entry, 0], entries[entry, 1] = speak(rate, rows[row, 0])
+    return Evidence(rows, entries)
 
 
 def derive(counts: Counts, tuning: Tuning) -> Weights:
     """The weights of some counts. A feature's depend only on its own entries and the totals."""
-    table, scales = counts.features, Scales.of(counts)
-    values = _values(table, table.rows(), scales.rates, tuning.strengths)
+    table, scales, starts = (
+        counts.features,
+        Scales.of(counts),
+        counts.features.rows().astype(np.uint32),
+    )
+    values = _weigh(table.keys, starts, evidence(table, starts, scales.rates), tuning.strengths)
     biases = [tuning.biases.get(label, 0.0) for label in counts.labels]
-    base = np.array([np.zeros(len(biases)), biases])
     offsets = tuning.strengths[:, SIZE, None] * scales.log_sizes
-    return Weights.of(table, values, offsets, base, damping=DAMPING)
+    weights = Weights.of(table, values, offsets, np.array([np.zeros(len(biases)), biases]))
+    log_shares = np.log(counts.sizes / counts.sizes.sum())
+    return weights._replace(log_shares=log_shares, tempering=tuning.tempering, damping=DAMPING)
 
 
-@kernel(steps=lambda table, *_: 6 * table.size)
-def _values(
-    table: Table, starts: Integers, rates: Floats, strengths: Floats
+@kernel(steps=lambda keys, *_: 3 * len(keys))
+def _weigh(
+    keys: NDArray[np.int64], starts: NDArray[np.uint32], whole: Evidence, strengths: Floats
 ) -> NDArray[np.float32]:
-    values = empty(len(table.keys), np.float32)
+    values = empty(len(keys), np.float32)
     for row in range(len(starts) - 1):
-        group, all_rates, documents = table.keys[starts[row]] & GROUP, 0.0, 0
+        group, rare = keys[starts[row]] & GROUP, rarity(whole.rows[row, 1])
+        likelihood = rare * strengths[group, 0] + (1 - rare) * strengths[group, 1]
+        complement = rare * strengths[group, 2] + (1 - rare) * strengths[group, 3]
         for entry in range(starts[row], starts[row + 1]):
-            all_rates += table.mass[entry] * rates[group, table.labels[entry]]
-            documents += table.documents[entry]
-        rare = rarity(documents)
-        of_likelihood = rare * strengths[group, 0] + (1 - rare) * strengths[group, 1]
-        of_complement = rare * strengths[group, 2] + (1 - rare) * strengths[group, 3]
-        for entry in range(starts[row], starts[row + 1]):
-            rate = table.mass[entry] * rates[group, table.labels[entry]]
-            values[entry] = of_likelihood * likelihood(rate) + of_complement * complement(
-                rate, all_rates
+            values[entry] = (
+                likelihood * whole.entries[entry, 0] + complement * whole.entries[entry, 1]
             )
     return values
