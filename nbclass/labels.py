@@ -1,6 +1,6 @@
 """Labels: any hashable values, kept in one order so that equal counts are equal arrays."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -65,3 +65,17 @@ def located(labels: Iterable[Label], known: Sequence[Label]) -> NDArray[np.int32
     except KeyError as error:
         listed = ", ".join(map(str, known[:LABELS_LISTED])) + ", ..." * (len(known) > LABELS_LISTED)
         raise ModelError(f"The model has no label {error}: choose from {listed}.") from None
+
+
+def checked_prior(
+    given: Sequence[float] | Mapping[Label, float] | None, labels: Sequence[Label]
+) -> dict[Label, float] | None:
+    """A user's `class_prior`, listed or by label, as shares in the order of `labels`."""
+    if given is None:
+        return None
+    if isinstance(given, Mapping):
+        given = [s for _, s in sorted(zip(located(given, labels), given.values(), strict=True))]
+    shares = np.array(given, np.float64)
+    if shares.shape != (len(labels),) or not (shares >= 0).all() or not 0 < shares.sum() < np.inf:
+        raise ValueError(f"class_prior needs a probability for each of the {len(labels)} labels.")
+    return dict(zip(labels, (shares / shares.sum()).tolist(), strict=True))

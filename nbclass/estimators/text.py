@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from nbclass import names, training
 from nbclass.features import Scheme
 from nbclass.knowledge import Change, Learned
-from nbclass.labels import Label, as_labels, located, ordered, positions
+from nbclass.labels import Label, as_labels, checked_prior, ordered, positions
 from nbclass.model import Model
 from nbclass.weights import Floats
 
@@ -128,32 +128,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not knowledge.labels:
             raise ValueError("There are no documents to train on: give some labelled texts.")
         classes = ordered([*knowledge.labels, *declared])
-        knowledge = replace(knowledge, alpha=self.alpha, class_prior=self._prior(classes))
+        prior = checked_prior(self.class_prior, classes)
+        knowledge = replace(knowledge, alpha=self.alpha, class_prior=prior)
         kinds = set(map(type, classes))
         plain = len(kinds) == 1 and kinds <= {str, int, float, bool}
         self.classes_: NDArray[Any] = np.array(classes) if plain else np.fromiter(classes, object)
         self.model_ = Model(knowledge, self.n_jobs)
         return self
-
-    def _prior(self, classes: tuple[Label, ...]) -> dict[Label, float] | None:
-        given = self.class_prior
-        if given is None:
-            return None
-        if isinstance(given, Mapping):
-            given = [
-                share
-                for _, share in sorted(zip(located(given, classes), given.values(), strict=True))
-            ]
-        shares = np.array(given, np.float64)
-        if (
-            shares.shape != (len(classes),)
-            or not (shares >= 0).all()
-            or not 0 < shares.sum() < np.inf
-        ):
-            raise ValueError(
-                f"class_prior needs a probability for each of the {len(classes)} labels."
-            )
-        return dict(zip(classes, (shares / shares.sum()).tolist(), strict=True))
 
     def _widened(self, columns: Floats, blank: float) -> Floats:
         """With columns for the classes that `partial_fit` was told of, but has yet to see."""
