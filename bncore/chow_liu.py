@@ -13,14 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore.errors import TooLarge
-from bncore.fitting import dirichlet
 from bncore.jit import kernel
 from bncore.tables import MISSING, Floats, Ints, checked_codes
 
 MOST_CELLS = 1 << 27  # of pair counts: 1 GiB
-
-# How many rows' worth of belief a table may put in "the other feature makes no difference".
-STRENGTHS = 2.0 ** np.arange(0, 13)
 
 
 class Pairs(NamedTuple):
@@ -116,21 +112,6 @@ def spanning_tree(gains: Floats) -> list[int | None]:
         nearest[gains[node] > best] = node
         best = np.maximum(best, gains[node])
     return parents
-
-
-def shrunk(counts: Floats, fallback: Floats) -> Floats:
-    """P(child | class, parent), from counts of that shape and P(child | class), (K, states).
-
-    The prior is a Dirichlet centred on `fallback`, with the strength that best predicts each row
-    from the others. So an arrow that the data do not support comes to make no difference.
-    """
-    centre = np.broadcast_to(fallback[:, np.newaxis], counts.shape)
-    totals = np.broadcast_to(counts.sum(axis=2, keepdims=True), counts.shape)
-    seen = counts > 0
-    cells, chances, rows = counts[seen], centre[seen], totals[seen]
-    one = np.minimum(cells, 1)
-    fits = [cells @ np.log((cells - one + s * chances) / (rows - one + s)) for s in STRENGTHS]
-    return dirichlet(counts, STRENGTHS[np.argmax(np.round(fits, 9))] * centre)
 
 
 def _starts(sizes: Sequence[int] | Ints) -> Ints:

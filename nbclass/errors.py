@@ -13,5 +13,9 @@ class NotAModel(ModelFileError):
     """The file is cut short, corrupt, foreign or of a newer format."""
 
 
+class WorkerError(ValueError):
+    """A worker died, or could not be reached."""
+
+
 class UnknownWordWarning(UserWarning):
     """A query named a word that the model never saw, which therefore tells nothing."""

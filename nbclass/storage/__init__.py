@@ -40,7 +40,7 @@ def load(model: Location) -> Model:
 
 def save(knowledge: Knowledge, model: Location, *, replace: bool = True) -> None:
     """Write a model file whole. Unless told to `replace` it, leave any file that is there."""
-    path, record = _writable(model).resolve(), records.of_knowledge(knowledge)
+    path, record = writable(model).resolve(), records.of_knowledge(knowledge)
     private = record.facts.get("private")
     if replace and path.exists():
         # In place, since others would go on teaching a file that had been renamed away.
@@ -96,11 +96,11 @@ class ModelFile:
 
     def rewrite(self, revise: Callable[[Learned], Learned]) -> None:
         """Replace the model with a revision of it, losing nothing that others teach meanwhile."""
-        with self._teaching, container.opened(_writable(self._given), writing=True) as file:
+        with self._teaching, container.opened(writable(self._given), writing=True) as file:
             file.replace(records.of_knowledge(revise(Model(self._catch_up(file)[1]).learned)))
 
     def _teach(self, texts: list[Text], labels: list[Label] | None) -> Outcome:
-        path = _writable(self._given)
+        path = writable(self._given)
         self.read()  # the long part, before other learners are kept waiting
         with self._teaching:
             with container.opened(path, writing=True) as file:
@@ -128,7 +128,8 @@ class ModelFile:
         return stamps, Model(seen[1]).learned.after(changes) if changes else seen[1]
 
 
-def _writable(model: Location) -> Path:
+def writable(model: Location) -> Path:
+    """The file of a model that is about to change."""
     if model in BUILT_IN_NAMES:
         raise ModelFileError(
             f"{model!r} names a built-in model, which cannot change: use a path such as {model}.nb."
