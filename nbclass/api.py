@@ -1,35 +1,40 @@
 """Making models from Python, without scikit-learn."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
-from . import revision, training
+from corpora import Corpus
+
+from . import reading, revision, training
 from .features import Scheme
 from .labels import Label
 from .model import Model
 
 
 def train(
-    texts: Iterable[Any],
-    labels: Iterable[Label],
+    texts: Iterable[Any] | Corpus,
+    labels: Iterable[Label] | None = None,
     sample_weight: Iterable[float] | None = None,
     *,
     features: str = "words",
     event_model: str = "tuned",
     alpha: float = 1.0,
     stem: str | None = None,
+    max_features: int | None = None,
     jobs: int | None = None,
 ) -> Model:
-    """Train a model. Generators are streamed.
+    """Train a model on texts and their labels, or on a `corpora.Corpus`. Both are streamed.
 
     >>> model = train(["win a prize", "see you at noon"], ["spam", "ham"])
     >>> model.classify("a prize!").label
     'spam'
+    >>> import corpora.samples
+    >>> train(corpora.read(corpora.samples.TICKETS)).labels
+    ['account', 'billing', 'shipping', 'technical']
     """
-    shards = training.shards(texts, labels, sample_weight)
-    tally = training.tally(Scheme(features, event_model, stem), shards, jobs)
-    return Model(replace(training.finish(tally, jobs), alpha=alpha), jobs)
+    recipe = training.Recipe(Scheme(features, event_model, stem), alpha, max_features)
+    tally = _tally(recipe.scheme, texts, labels, sample_weight, jobs)
+    return Model(recipe.finish(tally, jobs), jobs)
 
 
 def merge(models: Iterable[Model]) -> Model:
@@ -37,7 +42,26 @@ def merge(models: Iterable[Model]) -> Model:
     return Model(revision.merged([model.learned for model in models]))
 
 
-def tune(model: Model, texts: Iterable[Any], labels: Iterable[Label]) -> Model:
+def tune(
+    model: Model, texts: Iterable[Any] | Corpus, labels: Iterable[Label] | None = None
+) -> Model:
     """A model with the same counts, and a tuning refitted on some texts, seen before or not."""
-    tally = training.tally(model.learned.scheme, training.shards(texts, labels), model.jobs)
-    return Model(revision.retuned(model.learned, tally.sample, model.jobs), model.jobs)
+    knowledge = revision.tunable(model.learned)
+    tally = _tally(knowledge.scheme, texts, labels, None, model.jobs)
+    return Model(revision.retuned(knowledge, tally.sample, model.jobs), model.jobs)
+
+
+def _tally(
+    scheme: Scheme,
+    texts: Iterable[Any] | Corpus,
+    labels: Iterable[Label] | None,
+    weights: Iterable[float] | None,
+    jobs: int | None,
+) -> training.Tally:
+    if isinstance(texts, Corpus):
+        if labels is not None or weights is not None:
+            raise ValueError("A corpus brings its own labels and has no weights: leave them out.")
+        return reading.tally(scheme, texts, jobs)
+    if labels is None:
+        raise ValueError("The texts have no labels: give one each, or pass `corpora.read(path)`.")
+    return training.tally(scheme, training.shards(texts, labels, weights), jobs)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore import star
+from bncore.jit import compile_from_now_on
 
 from . import explanation, learning, occurrence
 from .counts import Counts
@@ -202,6 +203,13 @@ class Model:
     def forget(self, texts: Iterable[Any]) -> learning.Outcome:
         """Take texts out, in memory, leaving the counts exactly as if they had never been there."""
         return self._change(as_texts(texts), None)
+
+    def warm(self) -> None:
+        """Derive the weights and load the compiled kernels now, and not when they are needed."""
+        compile_from_now_on()
+        if self.labels:
+            _ = self.knowledge.weights
+            self.classify_many(["a text"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model. Whatever happens, the path then holds the old file or the new one."""

@@ -1,14 +1,17 @@
 """Training: count shards apart, add them up, and tune on a sample."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from . import names, tuning
+from . import cluster, names, selection, tuning
 from .counts import ONE, Counts, count
+from .counts.counting import FULL_INCREMENT
 from .counts.table import Integers
 from .features import Scheme
 from .features.keys import MASK
@@ -21,7 +24,11 @@ from .workers import streamed
 # Past this many features the rarest go. 35 MB of mail has about a million.
 MOST_FEATURES = 5_000_000
 SHARD_CHARACTERS = 4_000_000
-HEAVIEST = 1e6  # sample weight, so that no count can overflow
+HEAVIEST = 1e6  # sample weight
+# For each unit of its weight, a document adds to an entry at most its length (in the multinomial
+# model) or the greatest increment, times what tuning adds. The sum must fit in 63 bits.
+HEAVIEST_INCREMENT = FULL_INCREMENT * 8
+GREATEST_LOAD = 2.0**63
 
 
 class Rows(NamedTuple):
@@ -30,6 +37,11 @@ class Rows(NamedTuple):
     texts: Sequence[Text]
     labels: Sequence[Label]
     weights: Integers | None = None
+
+    def shards(self) -> Iterator["Rows"]:
+        for run in split(self.texts, SHARD_CHARACTERS, SHARD_CHARACTERS // 50):
+            weights = None if self.weights is None else self.weights[run]
+            yield Rows(self.texts[run], self.labels[run], weights)
 
 
 class Tally(NamedTuple):
@@ -45,6 +57,9 @@ class Tally(NamedTuple):
 
     @classmethod
     def sum(cls, parts: Sequence[Self]) -> Self:
+        parts = [part for part in parts if part.counts.labels] or parts[:1]
+        if len(parts) == 1:
+            return parts[0]
         counts = Counts.sum([part.counts for part in parts])
         if counts.features.size > MOST_FEATURES and len(counts.features.rows()) > MOST_FEATURES + 1:
             counts = counts.keeping(MOST_FEATURES * 3 // 4, counts.features.documents_by_row())
@@ -52,6 +67,8 @@ class Tally(NamedTuple):
 
     def renamed(self, spellings: Mapping[Label, Label]) -> Self:
         """With labels renamed, which may join some."""
+        if all(spellings.get(label, label) == label for label in self.counts.labels):
+            return self
         labels = ordered(spellings.get(label, label) for label in self.counts.labels)
         return type(self)(self.counts.under(labels, spellings), self.sample.renamed(spellings))
 
@@ -78,28 +95,54 @@ class Accumulator:
         return self._parts[0]
 
 
-def tally(scheme: Scheme, shards: Iterable[Rows], jobs: int | None) -> Tally:
-    """Count shards of texts that are in memory."""
-    total = Accumulator(scheme)
-    for part in streamed(lambda rows: Tally.of(scheme, rows, total.cutoff), shards, jobs):
+def tally(scheme: Scheme, shards: Iterable[Rows], jobs: int | None, cutoff: int = MASK) -> Tally:
+    """Count shards of texts that are in memory: on a Dask cluster, if joblib has been given one."""
+    total, count = Accumulator(scheme), partial(_count, scheme)
+    items = ((rows, min(total.cutoff, cutoff)) for rows in shards)
+    parts = cluster.spread(count, items) if cluster.in_use(jobs) else streamed(count, items, jobs)
+    for part in parts:
         total.add(part)
     return total.total()
 
 
-def finish(tally: Tally, jobs: int | None = None) -> Learned:
-    """The knowledge of a whole corpus, tuned if its event model is."""
-    counts, sample = tally
-    if not counts.labels:
-        raise ValueError("There are no documents to train on: give some labelled texts.")
-    if len(counts.labels) == 1:
-        raise ValueError(
-            f"Every document has the label {counts.labels[0]!r}: add some with another label."
-        )
-    knowledge = Learned(counts, words=frozenset(names.words_in(sample.texts, counts)))
-    if not counts.scheme.tuned:
-        return knowledge
-    counts, fitted = tuning.tune(counts, sample, jobs, rounds=tuning.ROUNDS)
-    return replace(knowledge, settled=counts, tuning=fitted)
+def _count(scheme: Scheme, item: tuple[Rows, int]) -> Tally:
+    return Tally.of(scheme, *item)
+
+
+class TooFewLabels(ValueError):
+    """There is nothing to tell apart."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The choices that make a model of a corpus."""
+
+    scheme: Scheme
+    alpha: float = 1.0
+    max_features: int | None = None
+
+    def __post_init__(self) -> None:
+        most = self.max_features
+        if most is not None and (not isinstance(most, Integral) or most < 1):
+            raise ValueError(f"max_features must be a whole number above 0, not {most!r}.")
+
+    def finish(self, tally: Tally, jobs: int | None = None) -> Learned:
+        """The knowledge of a whole corpus, tuned if its event model is."""
+        counts, sample = tally
+        if not counts.labels:
+            raise TooFewLabels("There are no documents to train on: give some labelled texts.")
+        if len(counts.labels) == 1:
+            raise TooFewLabels(
+                f"Every document has the label {counts.labels[0]!r}: add some with another label."
+            )
+        if self.max_features is not None:
+            counts = counts.keeping(self.max_features, selection.information(counts))
+        words = frozenset(names.words_in(sample.texts, counts))
+        knowledge = Learned(counts, words=words, alpha=self.alpha)
+        if not counts.scheme.tuned:
+            return knowledge
+        counts, fitted = tuning.tune(counts, sample, jobs, rounds=tuning.ROUNDS)
+        return replace(knowledge, settled=counts, tuning=fitted)
 
 
 def shards(
@@ -108,17 +151,19 @@ def shards(
     """Check what a user passed, and cut it up. Generators are read only as far as is needed."""
     columns = [each_of(texts, "texts"), each_of(labels, "labels")]
     columns += [] if weights is None else [each_of(weights, "weights")]
+    load = 0.0
     for given in _chunks(columns):
         checked = as_texts(given[0])
         rows = Rows(checked, as_labels(given[1], len(checked)))
         if weights is not None:
             rows = _weighted(rows, given[2])
-        for run in split(rows.texts, SHARD_CHARACTERS, SHARD_CHARACTERS // 50):
-            yield Rows(
-                rows.texts[run],
-                rows.labels[run],
-                None if rows.weights is None else rows.weights[run],
-            )
+            load += _load(rows)
+            if load > GREATEST_LOAD:
+                raise ValueError(
+                    "sample_weight adds up to more than can be counted exactly: "
+                    "divide every weight by the same number."
+                )
+        yield from rows.shards()
 
 
 def _chunks(columns: list[Iterable[Any]]) -> Iterator[list[Any]]:
@@ -146,3 +191,9 @@ def _weighted(rows: Rows, given: Iterable[Any]) -> Rows:
     kept = np.flatnonzero(weights).tolist()
     units = np.maximum(np.round(weights[kept] * ONE), 1).astype(np.int64)
     return Rows([rows.texts[i] for i in kept], [rows.labels[i] for i in kept], units)
+
+
+def _load(rows: Rows) -> float:
+    """The most mass that some rows could add to one entry."""
+    lengths = np.fromiter(map(len, rows.texts), np.float64, len(rows.texts))
+    return float((np.maximum(lengths, HEAVIEST_INCREMENT) * rows.weights).sum())

@@ -2,7 +2,8 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -24,19 +25,53 @@ def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int | None) -> 
     return list(map(work, items) if len(items) < 2 else streamed(work, items, jobs))
 
 
-def streamed(work: Callable[[T], R], items: Iterable[T], jobs: int | None) -> Iterator[R]:
-    """`work` done on each item, in order, taking items only a little ahead of the results."""
+def streamed(
+    work: Callable[[T], R], items: Iterable[T], jobs: int | None, *, live: bool = False
+) -> Generator[R, None, None]:
+    """`work` done on each item, in order, taking items only a little ahead of the results.
+
+    If the items are `live`, and so may be long in coming, no result waits for the next of them.
+    """
     workers = cores(jobs)
     if workers == 1:
         yield from map(work, items)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[R]] = deque()
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        futures = (pool.submit(work, item) for item in items)
+        for future in (_taken_apart if live else _taken_ahead)(futures, 2 * workers):
+            yield future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _taken_ahead(items: Iterator[T], lead: int) -> Iterator[T]:
+    taken = deque(islice(items, lead))
+    for item in items:
+        taken.append(item)
+        yield taken.popleft()
+    while taken:
+        yield taken.popleft()
+
+
+def _taken_apart(items: Iterator[T], lead: int) -> Iterator[T]:
+    """The same, but taken by a thread. Exiting does not wait for it, as it may wait for ever."""
+    from queue import Queue
+    from threading import Thread
+
+    taken: Queue[T | Exception] = Queue(lead)
+
+    def take() -> None:
+        try:
+            while True:
+                taken.put(next(items))
+        except Exception as end:
+            taken.put(end)
+
+    Thread(target=take, daemon=True).start()
+    while not isinstance(item := taken.get(), Exception):
+        yield item
+    if not isinstance(item, StopIteration):
+        raise item

@@ -32,8 +32,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The prior, in place of the labels' shares of the training documents.
     stem : str, optional
         The language of a Snowball stemmer, such as "english".
+    max_features : int, optional
+        `fit` keeps only so many features, the most informative, for a small model.
     n_jobs : int
-        Threads. The default is one for each core; the result is the same for any number.
+        Threads. The default is one for each core; the result is the same for any number. Under
+        `joblib.parallel_config(backend="dask")`, `fit` counts on the cluster unless this is 1.
 
     Attributes
     ----------
@@ -55,6 +58,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         alpha: float = 1.0,
         class_prior: Sequence[float] | Mapping[Label, float] | None = None,
         stem: str | None = None,
+        max_features: int | None = None,
         n_jobs: int | None = -1,
     ) -> None:
         self.features = features
@@ -62,13 +66,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.alpha = alpha
         self.class_prior = class_prior
         self.stem = stem
+        self.max_features = max_features
         self.n_jobs = n_jobs
 
     def fit(
         self, X: Iterable[Any], y: Iterable[Label], sample_weight: Iterable[float] | None = None
     ) -> Self:
         """Count and tune. A weight of 2 is the same as two copies. Generators are streamed."""
-        knowledge = training.finish(self._tally(X, y, sample_weight), self.n_jobs)
+        knowledge = self._recipe.finish(self._tally(X, y, sample_weight), self.n_jobs)
         self._adopt(knowledge, [])
         _ = self.model_.knowledge.weights  # so that the first prediction is as quick as the rest
         return self
@@ -118,11 +123,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _model(self) -> Model:
         return Model(self.model_.knowledge, self.n_jobs)
 
+    @property
+    def _recipe(self) -> training.Recipe:
+        scheme = Scheme(self.features, self.event_model, self.stem)
+        return training.Recipe(scheme, self.alpha, self.max_features)
+
     def _tally(
         self, X: Iterable[Any], y: Iterable[Label], weights: Iterable[float] | None
     ) -> training.Tally:
-        scheme = Scheme(self.features, self.event_model, self.stem)
-        return training.tally(scheme, training.shards(X, y, weights), self.n_jobs)
+        return training.tally(self._recipe.scheme, training.shards(X, y, weights), self.n_jobs)
 
     def _adopt(self, knowledge: Learned, declared: list[Label]) -> Self:
         if not knowledge.labels:

@@ -1,0 +1,5 @@
+"""`python -m nbclass`."""
+
+from .commands import main
+
+main()
