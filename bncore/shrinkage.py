@@ -40,7 +40,7 @@ def shrunk(pairs: Floats, singles: Floats, parent: Floats, pseudo_count: float =
 
 
 def _posterior_mean(counts: Floats, centre: Floats, pseudo_count: float) -> Floats:
-    """Under a Dirichlet prior about `centre`, whose strength the counts choose (empirical Bayes)."""
+    """Under a Dirichlet prior about `centre`, as strong as the counts suggest (empirical Bayes)."""
     shape = (-1, counts.shape[-1])
     evidence = _log_evidence(np.ascontiguousarray(counts).reshape(shape), centre.reshape(shape))
     strength = np.exp(np.average(np.log(STRENGTHS), weights=np.exp(evidence - evidence.max())))

@@ -8,6 +8,7 @@ from .errors import ModelError, ModelFileError, UnknownWordWarning
 if TYPE_CHECKING:
     from .api import merge, train, tune
     from .estimators.nltk import NltkClassifier
+    from .estimators.tables import NaiveBayes
     from .estimators.text import TextClassifier
     from .model import Model
     from .storage import ModelFile, load
@@ -17,6 +18,7 @@ __all__ = [
     "ModelError",
     "ModelFile",
     "ModelFileError",
+    "NaiveBayes",
     "NltkClassifier",
     "TextClassifier",
     "UnknownWordWarning",
@@ -30,6 +32,7 @@ __all__ = [
 _HOMES = {
     "Model": "model",
     "ModelFile": "storage",
+    "NaiveBayes": "estimators.tables",
     "NltkClassifier": "estimators.nltk",
     "TextClassifier": "estimators.text",
     "load": "storage",

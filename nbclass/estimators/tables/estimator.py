@@ -159,9 +159,10 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         self._learn(blank, table.columns, y, classes, weights)
         self.n_features_in_, self._named = len(names), table.names is not None
-        vars(self).pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def _learn(

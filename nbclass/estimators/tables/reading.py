@@ -52,8 +52,6 @@ def read(X: Any) -> Table:
             raise ValueError(f"Two columns are named {Counter(names).most_common()[0][0]!r}.")
         series = (s for _, s in X.items()) if hasattr(X, "iloc") else (X[n] for n in names)
         return Table(list(map(_of_series, series)), names)
-    if isinstance(X, Mapping):
-        raise ValueError("X is one mapping: give a list of them, one a row, or a data frame.")
     if isinstance(X, list | tuple):
         if X and all(isinstance(row, Mapping) for row in X):
             names = list(dict.fromkeys(name for row in X for name in row))
@@ -66,8 +64,10 @@ def read(X: Any) -> Table:
                 "cells: give fewer rows at a time, or raw text in place of word counts."
             )
         X = X.toarray()
+    elif isinstance(X, Mapping):
+        raise ValueError("X is one mapping: give a list of them, one a row, or a data frame.")
     elif np.ma.is_masked(X):
-        X = np.where(X.mask, np.nan if X.dtype.kind in "iuf" else None, X.data)  # type: ignore[arg-type]
+        X = np.where(X.mask, np.nan if X.dtype.kind in "iuf" else None, X.data)
     array = np.asarray(X)
     if array.ndim != 2 or not array.size:
         check_array(array, dtype=None, ensure_all_finite=False)  # for its well-known messages
