@@ -42,7 +42,8 @@ def structured(message: Message, *, headers: bool = True) -> Structured:
     """The subject and body as running text, then the rest as fields, unless not `headers`."""
     subject, form = unmasked(_VERDICT.sub("", message.header("subject")))
     bodies, hosts, tags, attachments = [], [], [], []
-    for part in message.parts:
+    # HTML comes first, where pairs are taken: it is what is shown, and the rest may be a decoy.
+    for part in sorted(message.parts, key=lambda part: part.content_type != "text/html"):
         form.append(part.content_type.replace("/", ""))
         if part.filename or part.is_attachment:
             attachments += part.content_type, unmasked(part.filename or "")[0][-LONGEST_FIELD:]
@@ -55,7 +56,7 @@ def structured(message: Message, *, headers: bool = True) -> Structured:
             bodies.append(text)
             form += tricks
 
-    parts = [Part("\n".join([_abridged(subject, LONGEST_LIST), *_shared_out(bodies)]))]
+    parts = [Part(_abridged(subject, LONGEST_LIST)), Part("\n".join(_shared_out(bodies)))]
     if not headers:
         return Structured(parts)
     fields = {}

@@ -3,9 +3,10 @@
 import numpy as np
 
 from nbclass.counts import Counts
-from nbclass.weights.tuned import DEFAULT_STRENGTHS, TERMS, Tuning
+from nbclass.weights import mail
+from nbclass.weights.tuned import TERMS, Tuning, default_strengths
 
-from .regression import Examples, Fit, regress, temper_for
+from .regression import STRENGTH_SPREAD, Examples, Fit, regress, temper_for
 from .sample import Sample
 from .trial import Trial
 
@@ -24,14 +25,17 @@ def tune(
 
     The counts come back with the weight that up to `rounds` rounds added to misjudged documents.
     """
-    trial = Trial(counts, sample, jobs)
+    trial, strengths = Trial(counts, sample, jobs), default_strengths(counts).copy()
     if not trial.fitted or not len(trial.groups):
-        return counts, Tuning(biases=dict.fromkeys(counts.labels, 0.0), documents=counts.documents)
-    defaults = Fit(DEFAULT_STRENGTHS[trial.groups].ravel(), np.zeros(len(counts.labels)))
+        return counts, Tuning(
+            strengths, dict.fromkeys(counts.labels, 0.0), documents=counts.documents
+        )
+    defaults = Fit(strengths[trial.groups].ravel(), np.zeros(len(counts.labels)))
+    spread = mail.SPREAD if counts.private else STRENGTH_SPREAD
 
     def refit(counts: Counts, start: Fit) -> tuple[Fit, Examples]:
         examples = Examples.joined(trial.examples(counts, start, trial.fitted))
-        return regress(examples, trial.log_prior, start, defaults), examples
+        return regress(examples, trial.log_prior, start, defaults, spread), examples
 
     fit, examples = refit(counts, defaults)
     lowest = fit.loss
@@ -45,7 +49,6 @@ def tune(
         counts, (fit, examples) = heavier, after
         lowest = min(lowest, fit.loss)
 
-    strengths = DEFAULT_STRENGTHS.copy()
     strengths[trial.groups] = fit.strengths.reshape(-1, TERMS)
     biases = dict(zip(counts.labels, fit.biases.tolist(), strict=True))
     tempering = temper_for(examples, trial.log_prior, fit)

@@ -84,11 +84,11 @@ class Examples(NamedTuple):
         return loss, errors * weights[:, None]
 
 
-def regress(examples: Examples, log_prior: Floats, start: Fit, defaults: Fit) -> Fit:
+def regress(examples: Examples, log_prior: Floats, start: Fit, defaults: Fit, spread: float) -> Fit:
     """The strengths and biases with the least log loss. Evidence never counts backwards."""
     size, width, weights = len(start.strengths), len(log_prior), examples.weights(log_prior)
     centre = np.append(defaults.strengths, defaults.biases)
-    precision = np.repeat([STRENGTH_SPREAD**-2, BIAS_SPREAD**-2], [size, width])
+    precision = np.repeat([spread**-2, BIAS_SPREAD**-2], [size, width])
 
     def pull(terms: NDArray[np.float32], errors: Floats) -> Floats:
         on_terms = np.einsum("tdc,dc->t", terms, errors[:, 1:].astype(np.float32))
@@ -96,8 +96,8 @@ def regress(examples: Examples, log_prior: Floats, start: Fit, defaults: Fit) ->
 
     # Measuring each parameter by its curvature at the start saves most of the iterations.
     chances = posterior(examples.stands_for, examples.scores(start, log_prior))
-    spread = weights[:, None] * chances * (1 - chances)
-    units = (pull(examples.terms**2, spread) + precision) ** -0.5
+    variances = weights[:, None] * chances * (1 - chances)
+    units = (pull(examples.terms**2, variances) + precision) ** -0.5
 
     def objective(scaled: Floats) -> tuple[float, Floats]:
         point = scaled * units

@@ -23,7 +23,7 @@ from nbclass.counts.table import Table
 from nbclass.features.keys import GROUP, GROUPS, WORDS
 from nbclass.labels import Label
 
-from . import Floats, Tempering, Weights
+from . import Floats, Tempering, Weights, mail
 
 SMOOTHING = 0.3
 COMPLEMENT_SMOOTHING = 0.15
@@ -44,6 +44,11 @@ class Tuning:
     biases: Mapping[Label, float] = field(default_factory=dict)
     tempering: Tempering = field(default_factory=Tempering)
     documents: float = 0  # how many the model had when they were fitted; 0 for the defaults
+
+
+def default_strengths(counts: Counts) -> Floats:
+    """Those of a model that was never tuned, from which tuning starts."""
+    return mail.STRENGTHS if counts.private else DEFAULT_STRENGTHS
 
 
 class Scales(NamedTuple):
@@ -106,9 +111,10 @@ def derive(counts: Counts, tuning: Tuning) -> Weights:
         Scales.of(counts),
         counts.features.rows().astype(np.uint32),
     )
-    values = _weigh(table.keys, starts, evidence(table, starts, scales.rates), tuning.strengths)
+    strengths = tuning.strengths if tuning.documents else default_strengths(counts)
+    values = _weigh(table.keys, starts, evidence(table, starts, scales.rates), strengths)
     biases = [tuning.biases.get(label, 0.0) for label in counts.labels]
-    offsets = tuning.strengths[:, SIZE, None] * scales.log_sizes
+    offsets = strengths[:, SIZE, None] * scales.log_sizes
     weights = Weights.of(table, values, offsets, np.array([np.zeros(len(biases)), biases]))
     log_shares = np.log(counts.sizes / counts.sizes.sum())
     return weights._replace(log_shares=log_shares, tempering=tuning.tempering, damping=DAMPING)
