@@ -39,7 +39,7 @@ class UnknownName(NetworkError):
 
 
 def unknown(kind: str, name: object, valid: Collection[object], where: str = "") -> UnknownName:
-    """The error for a misspelt name. It lists the valid ones, the nearest first if they are many."""
+    """The error for a misspelt name. It lists the valid ones, or the nearest of many."""
     shown = list(islice(valid, CHOICES_SHOWN))
     more = ""
     if len(valid) > CHOICES_SHOWN:

@@ -31,8 +31,9 @@ def lay_out(graph: Graph, widths: Mapping[Name, float]) -> Layout:
     depth: dict[Hashable, int] = {}
     for node in graph.order:
         depth[node] = max((depth[parent] + 1 for parent in graph.parents[node]), default=0)
-    for node in reversed(graph.order):  # sink a node to just above its children
-        depth[node] = min((depth[child] - 1 for child in graph.children[node]), default=depth[node])
+    for node in reversed(graph.order):
+        if len(graph.children[node]) >= max(1, len(graph.parents[node])):  # sinking shortens arrows
+            depth[node] = min(depth[child] for child in graph.children[node]) - 1
 
     routes: list[list[Hashable]] = []
     for child, parents in graph.parents.items():

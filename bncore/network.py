@@ -146,7 +146,7 @@ class Network:
         targets = self._targets(target)
         net, blank, _ = self._observe(None, likelihoods)
         if isinstance(rows, np.ndarray) and rows.dtype != object:
-            codes = np.ascontiguousarray(checked_codes(rows, self._packed.sizes), np.int32)
+            codes = np.require(checked_codes(rows, self._packed.sizes), np.int32, ["C", "W"])
         else:
             codes = encoded(self.nodes, self._index, rows)
         if likelihoods:
@@ -224,6 +224,8 @@ class Network:
 
     def _names(self, names: Name) -> list[Name]:
         """One variable or several, as a checked list."""
+        if names is None:
+            return []
         one = isinstance(names, str) or not isinstance(names, Iterable)
         if one or (isinstance(names, Hashable) and names in self._index):
             names = [names]

@@ -50,7 +50,8 @@ def named(nodes: Sequence[Node], codes: Codes) -> dict[Name, State]:
 
 def is_gap(value: object) -> bool:
     """Whether a cell is None, NaN or pandas' NA, none of which plainly equals itself."""
-    return value is None or ((value == value) is not True and (value == value) is not np.True_)
+    same = value == value
+    return value is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def mappings(rows: Iterable[Row]) -> Iterator[Row]:

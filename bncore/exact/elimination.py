@@ -49,7 +49,7 @@ def most_probable(net: Packed, plan: Plan, codes: Codes) -> tuple[Codes, float]:
     return states, answer.item()
 
 
-def draw(net: Packed, plan: Plan, rows: Codes, rng: np.random.Generator) -> Codes:
+def draw(net: Packed, plan: Plan, rows: Codes, rng: "np.random.Generator") -> Codes:
     """Each row completed by an exact sample: the most probable choice under Gumbel noise."""
     noise = rng.gumbel(size=(len(rows), net.sizes[plan.order].sum()))
     return _safely(net, plan, rows, False, noise)[1]

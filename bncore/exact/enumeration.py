@@ -1,4 +1,4 @@
-"""Inference by enumeration: write out the whole joint distribution, and add up. Slow and obvious."""
+"""Inference by enumeration: write out the whole joint, and add up. Slow and obvious."""
 
 import math
 

@@ -17,7 +17,7 @@ from bncore.tables import Flags, Ints
 
 MAX_BYTES = 3 << 30  # of messages; a laptop has that much to spare
 MAX_WORK = 2e10  # clique entries, which take about a minute
-ORDERING_WORK = 1_000  # for each variable: seeking another order takes as long as 250 entries
+ORDERING_WORK = 3_000  # entries a variable: about five times what seeking another order costs
 MAX_ORDERINGS = 24  # later tries seldom win
 
 

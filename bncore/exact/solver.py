@@ -72,7 +72,7 @@ class Solver:
         return elimination.most_probable(net, plan, codes)
 
     def junction_tree(self, net: Packed, codes: Codes, targets: Ints) -> Floats:
-        """P(targets | codes), flat, from a tree of the whole network with the targets at its root."""
+        """P(targets | codes), flat, from a tree of the whole network, rooted at the targets."""
         if len(targets) == 1:
             return self.marginals(net, codes, whole=True)[targets[0]]
         plan = self.plan(net, np.ones(len(codes), bool), codes == MISSING, targets)
@@ -169,7 +169,7 @@ def _planning(plan: Plan) -> float:
 
 def _if_cheaper(plans: Iterator[Plan], budget: float) -> list[Plan]:
     """All the plans, or none as soon as they prove costlier than `budget`."""
-    made = []
+    made: list[Plan] = []
     with suppress(TooLarge):
         while budget > PLAN_WORK:
             if (plan := next(plans, None)) is None:

@@ -19,7 +19,7 @@ READERS = {
     ".net": hugin.read,
     ".uai": uai.read,
 }
-MAX_BYTES = 1 << 29  # unpacked: a hundred times the largest public network
+MAX_BYTES = 1 << 29  # unpacked: over a hundred times barley, the largest that is tested
 
 
 def read(path: str | os.PathLike[str]) -> Network:
@@ -37,7 +37,7 @@ def read(path: str | os.PathLike[str]) -> Network:
 
 
 def write(network: Network, path: str | os.PathLike[str]) -> None:
-    """Save a network as BIF, gzipped if the name ends in .gz. A failure leaves an old file whole."""
+    """Save a network as BIF, gzipped if the name ends in .gz. A failure spares any old file."""
     path = Path(path)
     if _suffix(path) != ".bif":
         raise NetworkError(f"Only BIF can be written; end the name {path} in .bif or .bif.gz.")
@@ -59,7 +59,7 @@ def _text(path: Path) -> str:
     with path.open("rb") as file:
         try:
             packed = file.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.open(file) if packed else file).read(MAX_BYTES + 1)
+            data = (gzip.GzipFile(fileobj=file) if packed else file).read(MAX_BYTES + 1)
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise NetworkError(f"{path} is a cut or corrupt gzip file; get a new copy.") from None
     if len(data) > MAX_BYTES:

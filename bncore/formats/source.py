@@ -11,7 +11,7 @@ from bncore.network import Network
 from bncore.node import Node
 from bncore.tables import Floats
 
-MAX_ENTRIES = 1 << 27  # in a file's tables: a gigabyte, and 250 times the largest public network
+MAX_ENTRIES = 1 << 27  # in a file's tables: a gigabyte, and a thousand times barley's
 
 
 class Source:

@@ -1,4 +1,4 @@
-"""The format of the UAI inference competitions. Variables and states are named "0", "1" and so on."""
+"""The UAI competitions' format. Variables and states are named "0", "1" and so on."""
 
 import re
 from itertools import islice

@@ -23,7 +23,7 @@ def estimate(
     questions: list[Ints],
     method: str,
     samples: int,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> list[tuple[Floats, Floats]]:
     """P(targets | codes), flat, and its standard error, for each list of targets."""
     sampler, groups = SAMPLERS[method]

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 
 
 def weighting(
-    net: Packed, codes: Codes, needed: Flags, samples: int, rng: np.random.Generator
+    net: Packed, codes: Codes, needed: Flags, samples: int, rng: "np.random.Generator"
 ) -> Iterator[Batch]:
     """Draws with the evidence held fixed, each weighing P(evidence | the draw)."""
     order = net.order[needed[net.order]]
@@ -35,7 +35,7 @@ def weighting(
 
 
 def rejection(
-    net: Packed, codes: Codes, needed: Flags, samples: int, rng: np.random.Generator
+    net: Packed, codes: Codes, needed: Flags, samples: int, rng: "np.random.Generator"
 ) -> Iterator[Batch]:
     """Exact posterior draws: `samples` of them, or fewer if the evidence is too rare.
 

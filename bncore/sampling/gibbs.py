@@ -30,7 +30,7 @@ MAX_WORK = 1e10  # clique entries over all sweeps, which take about a minute
 
 
 def gibbs(
-    net: Packed, codes: Codes, needed: Flags, samples: int, rng: np.random.Generator
+    net: Packed, codes: Codes, needed: Flags, samples: int, rng: "np.random.Generator"
 ) -> Iterator[Batch]:
     """At least `samples` draws after burn-in, in which draw i is from chain i % CHAINS."""
     hidden = needed & (codes == MISSING)
@@ -82,7 +82,7 @@ def _plans(net: Packed, needed: Flags, hidden: Flags, binding: Flags) -> Iterato
         yield make_plan(net, read, hidden & (colour_of[block_of] == colour), NOTHING)
 
 
-def _starts(net: Packed, codes: Codes, needed: Flags, rng: np.random.Generator) -> Codes:
+def _starts(net: Packed, codes: Codes, needed: Flags, rng: "np.random.Generator") -> Codes:
     """A possible state for each chain, (CHAINS, variables), and roughly a probable one."""
     chains = np.tile(codes, (CHAINS, 1))
     for chain in chains:

@@ -42,7 +42,8 @@ def run() -> Iterator[Table]:
         "random tenth of the variables, and no call sees evidence that an earlier one saw. One "
         "posterior is the mean of 100 random targets, and all marginals the mean of 10 calls. In a "
         "batch the target is fixed and the rows observe either their own variables or all the same "
-        f"ones; it is the mean of 3 batches (1 on munin and link). pyAgrum stops after {PEER_SECONDS} s of a task, "
+        "ones; it is the mean of 3 batches (1 on munin and link). "
+        f"pyAgrum stops after {PEER_SECONDS} s of a task, "
         "and its time is scaled up from the calls that it made. Where one call took over "
         f"{PEER_DEADLINE:.0f} s it has no time, and the network is left out of the mean.",
         ["Network", *results],
