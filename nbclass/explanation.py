@@ -39,16 +39,13 @@ def explain(knowledge: Knowledge, log_prior: Floats, text: Text) -> Explanation:
     if np.isfinite(log_prior).sum() < 2:
         raise ModelError("An explanation compares two labels, and there are fewer to choose from.")
     batch = pack([text])
-    features = knowledge.scheme.cut(batch)
-    bags = knowledge.scheme.gather(features)
-    weights = knowledge.weights_for(bags.keys)
-    scores, _ = weights.score(bags)
+    scores, _ = knowledge.score([text])
     joint = log_prior + scores[0]
     label, rival = np.argsort(-joint, kind="stable")[:2].tolist()
 
-    base, values = weights.shares(bags, label, rival)
-    spans, shares = _spans(features), []
-    for key, weight in zip(bags.keys.tolist(), values.tolist(), strict=True):
+    base, keys, values = knowledge.shares(batch, label, rival)
+    spans, shares = _spans(knowledge.scheme.cut(batch)), []
+    for key, weight in zip(keys.tolist(), values.tolist(), strict=True):
         if weight:
             name = _name(text, batch, *spans[key][0])
             shares.append(Share(name, GROUP_NAMES[key & GROUP], weight, spans[key]))

@@ -14,6 +14,7 @@ from . import names
 from .counts import ONE, Counts
 from .counts.table import Integers
 from .features import Scheme
+from .features.texts import Batch, Text
 from .labels import Label
 from .weights import Floats, Weights, textbook, tuned
 from .weights.tuned import Tuning
@@ -52,6 +53,17 @@ class Knowledge(ABC):
     def weights_for(self, keys: Integers) -> Weights:
         """Weights that cover at least some features."""
         return self.weights
+
+    def score(self, texts: Sequence[Text]) -> tuple[Floats, NDArray[np.bool_]]:
+        """Each text's log likelihoods, (texts, labels), and whether it had evidence."""
+        bags = self.scheme.bags(texts)
+        return self.weights_for(bags.keys).score(bags)
+
+    def shares(self, batch: Batch, label: int, rival: int) -> tuple[float, Integers, Floats]:
+        """One text's log likelihood ratio of a label to a rival: a base, and some keys' shares."""
+        bags = self.scheme.gather(self.scheme.cut(batch))
+        base, values = self.weights_for(bags.keys).shares(bags, label, rival)
+        return base, bags.keys, values
 
     @abstractmethod
     def presence(self, keys: Integers) -> tuple[Floats, NDArray[np.bool_]]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bncore import star
 from bncore.jit import compile_from_now_on
 
-from . import explanation, learning, occurrence
+from . import explanation, learning, occurrence, spans
 from .counts import Counts
 from .errors import ModelError
 from .features import Scheme
@@ -63,7 +63,7 @@ class Model:
     """A trained classifier. `nbclass.load` and `nbclass.train` make one.
 
     Methods that take `among` consider only those labels. Batches use `jobs` threads: by default,
-    one for each core. A model may be used from several threads at once.
+    one for each core. Several threads may ask a model at once, while one teaches it.
     """
 
     def __init__(self, knowledge: Knowledge, jobs: int | None = None) -> None:
@@ -97,7 +97,7 @@ class Model:
         if not labels:
             return Result(None, 0.0, (), np.empty(0))
         log_prior = _log_prior(knowledge, among)
-        scores, evidence = _score(knowledge, [checked])
+        scores, evidence = knowledge.score([checked])
         (values,) = star.posterior(log_prior, scores)
         best = values.argmax()
         label, probability = (
@@ -161,6 +161,11 @@ class Model:
         """Each feature's share in the decision between the two most probable labels."""
         knowledge = self.knowledge
         return explanation.explain(knowledge, _log_prior(knowledge, among), as_text(text))
+
+    def spans(self, text: Any, among: Among = None) -> list[spans.Span]:
+        """The runs of one language that a text is made of. The model's features must be chars."""
+        knowledge = _taught(self.knowledge)
+        return spans.split(knowledge, _log_prior(knowledge, among), str(as_text(text)))
 
     def query(
         self, present: Iterable[str] = (), absent: Iterable[str] = (), among: Among = None
@@ -243,12 +248,7 @@ class Model:
         runs = list(split(checked, BATCH_SIZE, most)) or [slice(0)]
         if len(runs) > 1:
             _ = knowledge.weights  # derived here, or every thread would derive them
-        return in_threads(lambda run: use(*_score(knowledge, checked[run])), runs, self.jobs)
-
-
-def _score(knowledge: Knowledge, texts: Sequence[Text]) -> tuple[Floats, NDArray[np.bool_]]:
-    bags = knowledge.scheme.bags(texts)
-    return knowledge.weights_for(bags.keys).score(bags)
+        return in_threads(lambda run: use(*knowledge.score(checked[run])), runs, self.jobs)
 
 
 def _log_prior(knowledge: Knowledge, among: Among) -> Floats:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from . import alphabet, stems, words
+from . import alphabet, chars, stems, words
 from .keys import Bags, Features, distinct
 from .texts import Batch, Text, pack
 
-KINDS = ("words",)
+KINDS = ("words", "chars")
 EVENT_MODELS = ("tuned", "multinomial", "bernoulli")
 
 
@@ -23,6 +23,8 @@ class Scheme:
         for name, choices in (("features", KINDS), ("event_model", EVENT_MODELS)):
             if (value := getattr(self, name)) not in choices:
                 raise ValueError(f"{name} cannot be {value!r}: choose from {', '.join(choices)}.")
+        if self.features == "chars" and self.stem is not None:
+            raise ValueError("Stemming would hide the endings that chars counts: leave out stem.")
 
     @property
     def tuned(self) -> bool:
@@ -36,7 +38,9 @@ class Scheme:
         )
 
     def cut(self, batch: Batch) -> Features:
-        """Every occurrence of a feature. The textbook models see words only."""
+        """Every occurrence of a feature. The textbook models see no pairs, shapes or symbols."""
+        if self.features == "chars":
+            return chars.cut(batch)
         folded = alphabet.fold(batch.codes, batch.bounds, alphabet.table())
         tokens = words.tokenize(folded, self.tuned)
         if self.stem is not None:

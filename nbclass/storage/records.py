@@ -12,6 +12,7 @@ from nbclass.counts.table import Table
 from nbclass.features import Scheme
 from nbclass.knowledge import Change, Knowledge, Learned
 from nbclass.labels import Label, ordered
+from nbclass.languages import Languages, Stored
 from nbclass.weights import Tempering
 from nbclass.weights.tuned import Tuning
 
@@ -19,6 +20,8 @@ from .container import Damaged, Record
 
 
 def of_knowledge(knowledge: Knowledge) -> Record:
+    if isinstance(knowledge, Languages):
+        return _of_languages(knowledge)
     assert isinstance(knowledge, Learned)
     learned = knowledge.settle()
     facts, arrays = of_change(Change(learned.settled, learned.words))
@@ -37,6 +40,8 @@ def of_knowledge(knowledge: Knowledge) -> Record:
 
 def to_knowledge(record: Record) -> Knowledge:
     facts, arrays = record
+    if facts["kind"] == "languages":
+        return _to_languages(record)
     if facts["kind"] != "counts":
         raise Damaged("its first record is missing")
     counts, words = to_change(record)
@@ -81,6 +86,23 @@ def to_change(record: Record) -> Change:
         facts["private"],
     )
     return Change(counts, _separated(arrays["words"]))
+
+
+def _of_languages(languages: Languages) -> Record:
+    arrays = {"odds": languages.odds, "floors": languages.floors, "words": _joined(languages.words)}
+    for name, table in (("known", languages.known), ("ngrams", languages.ngrams)):
+        arrays |= {f"{name}.{field}": column for field, column in table._asdict().items()}
+    return Record({"kind": "languages", "labels": languages.labels}, arrays)
+
+
+def _to_languages(record: Record) -> Languages:
+    facts, arrays = record
+    known, ngrams = (
+        Stored(*(arrays[f"{name}.{field}"] for field in Stored._fields))
+        for name in ("known", "ngrams")
+    )
+    labels, words = tuple(facts["labels"]), _separated(arrays["words"])
+    return Languages(labels, arrays["odds"], known, arrays["floors"], ngrams, words)
 
 
 def _plain(label: Label) -> Label:

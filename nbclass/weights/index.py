@@ -1,6 +1,6 @@
 """Looking keys up. They are sorted hashes, so their top bits tell nearly where they stand."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +18,12 @@ class Index(NamedTuple):
     shift: int
 
     @classmethod
-    def of(cls, keys: NDArray[np.int64]) -> Self:
+    def of(cls, keys: NDArray[Any], key_bits: int = KEY_BITS) -> Self:
         """Index distinct keys in ascending order, with a bucket or two for each."""
         bits = max(len(keys).bit_length(), 1)
         directory = np.zeros((1 << bits) + 1, np.int32)
-        np.cumsum(np.bincount(keys >> KEY_BITS - bits, minlength=1 << bits), out=directory[1:])
-        return cls(keys, directory, KEY_BITS - bits)
+        np.cumsum(np.bincount(keys >> key_bits - bits, minlength=1 << bits), out=directory[1:])
+        return cls(keys, directory, key_bits - bits)
 
 
 @kernel(steps=lambda wanted, _: 3 * len(wanted))

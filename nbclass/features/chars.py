@@ -1,0 +1,90 @@
+"""The character cutter: the words of a text that are language, and their n-grams."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bncore.jit import empty, kernel
+
+from .alphabet import KIND, SPACE, UNSPACED, Units, fold, table
+from .keys import GROUP, NGRAMS, PAIRS, Features, extend, finish, join
+from .noise import erase
+from .texts import Batch
+from .words import Tokens, tokenize
+
+LONGEST = 4  # going up to five gained no accuracy, and doubled the model
+
+
+def cut(batch: Batch) -> Features:
+    """Each word and its n-grams, and each two neighbouring characters of an unspaced script."""
+    folded, tokens = plain_words(batch)
+    return _combine(tokens, folded, *ngrams(folded.units, tokens.starts, tokens.ends))
+
+
+def plain_words(batch: Batch) -> tuple[Units, Tokens]:
+    """Each document's words, outside addresses, markup, codes and a mail message's headers."""
+    folded = fold(batch.codes, batch.bounds, table())
+    erase(folded, batch.fields)
+    keys, bounds, starts, ends = tokenize(folded, False)
+    return folded, Tokens(keys, bounds[batch.documents], starts, ends)
+
+
+@kernel(steps=lambda _, starts, ends: 8 * LONGEST * len(starts))
+def ngrams(
+    units: NDArray[np.int32], starts: NDArray[np.int32], ends: NDArray[np.int32]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The n-grams of the words `units[starts[i]:ends[i]]`, each with a space on either side.
+
+    Word i has `keys[bounds[i]:bounds[i + 1]]`: for each of its units, and then for the closing
+    space, the n-grams that end there, shortest first.
+    """
+    bounds = empty(len(starts) + 1, np.int64)
+    bounds[0] = 0
+    for word in range(len(starts)):
+        bounds[word + 1] = bounds[word] + LONGEST * (ends[word] - starts[word] + 1) - 3
+    keys = empty(bounds[len(starts)] + 1, np.int64)
+    for word in range(len(starts)):
+        n, start, end = bounds[word], starts[word], ends[word]
+        one, two, three = extend(1, SPACE), 0, 0
+        for at in range(start, end + 1):
+            unit = units[at] if at < end else SPACE
+            one, two, three, four = (
+                extend(1, unit),
+                extend(one, unit),
+                extend(two, unit),
+                extend(three, unit),
+            )
+            keys[n], keys[n + 1] = finish(one, NGRAMS), finish(two, NGRAMS + 1)
+            keys[n + 2], keys[n + 3] = finish(three, NGRAMS + 2), finish(four, NGRAMS + 3)
+            n += min(at - start + 2, LONGEST)  # the next overwrites those that began too early
+    return keys[:-1], bounds
+
+
+@kernel(steps=lambda tokens, folded, grams, _: 3 * len(grams))
+def _combine(
+    tokens: Tokens, folded: Units, grams: NDArray[np.int64], of_token: NDArray[np.int64]
+) -> Features:
+    units, origins, room = folded.units, folded.origins, len(grams) + 2 * len(tokens.keys)
+    keys, starts, ends = empty(room, np.int64), empty(room, np.int32), empty(room, np.int32)
+    bounds = empty(len(tokens.bounds), np.int64)
+    n = bounds[0] = 0
+    for document in range(len(bounds) - 1):
+        for token in range(tokens.bounds[document], tokens.bounds[document + 1]):
+            start, end = tokens.starts[token], tokens.ends[token]
+            closes = max(origins[end], origins[end - 1] + 1)
+            keys[n], starts[n], ends[n] = tokens.keys[token], origins[start], closes
+            n += 1
+            if units[start] & KIND == UNSPACED:
+                if token > tokens.bounds[document] and units[start - 1] & KIND == UNSPACED:
+                    keys[n] = join(tokens.keys[token - 1], tokens.keys[token], PAIRS)
+                    starts[n], ends[n] = origins[start - 1], closes
+                    n += 1
+                continue  # its n-grams would say again what the character says
+            reached = start
+            for key in grams[of_token[token] : of_token[token + 1]]:
+                length = (key & GROUP) - NGRAMS + 1
+                reached += length == 1
+                keys[n], starts[n] = key, origins[max(reached - length, start)]
+                ends[n] = origins[reached] if reached < end else closes
+                n += length > 1 or reached <= end  # every word has the closing space
+        bounds[document + 1] = n
+    return Features(keys[:n], bounds, starts[:n], ends[:n])

@@ -1,0 +1,84 @@
+"""The built-in language model: weights with no counts behind them. See docs/language.md."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .counts.table import Integers
+from .features import Scheme
+from .features.chars import plain_words
+from .features.texts import Batch, Text, pack
+from .knowledge import Knowledge
+from .weights import Floats
+from .weights.backoff import CUT_BITS, SHORT_KEY_BITS, STEPS, Backoff
+from .weights.index import UNKNOWN, Index, find
+from .weights.rows import Rows, column
+
+# The model has word frequencies, not documents, so `query` speaks of a sentence this long.
+QUERY_WORDS = 20
+
+
+class Stored(NamedTuple):
+    """An index and its rows, as small as the file can hold them."""
+
+    keys: NDArray[np.uint32]
+    lengths: NDArray[np.uint8]
+    labels: NDArray[np.uint8]  # of the sparse rows alone
+    values: NDArray[np.int8]
+
+    def unpacked(self, width: int) -> tuple[Index, Rows]:
+        starts = np.zeros(len(self.lengths) + 1, np.uint32)
+        np.cumsum(self.lengths, dtype=np.uint32, out=starts[1:])
+        # Sparse rows come in long runs, each followed by one dense row.
+        dense = np.flatnonzero(self.lengths == width)
+        edges = np.stack([starts[dense], starts[dense + 1]], axis=1).ravel()
+        runs = np.diff(edges, prepend=0, append=len(self.values))
+        labels = np.zeros(len(self.values), np.uint8)
+        labels[np.repeat(np.arange(len(runs)) % 2 == 0, runs)] = self.labels
+        return Index.of(self.keys, SHORT_KEY_BITS), Rows(starts, labels, self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Languages(Knowledge):
+    """How often each language uses the commoner words, and how it spells the rest."""
+
+    labels: tuple[str, ...]
+    odds: Floats  # in proportion to the prior
+    known: Stored
+    floors: NDArray[np.uint8]  # ln P(known word | label) = (value - floor) / STEPS
+    ngrams: Stored
+    words: frozenset[str]
+
+    scheme = Scheme("chars")
+    open_ended = True
+
+    @cached_property
+    def prior(self) -> Floats:
+        shares: Floats = self.odds / self.odds.sum()
+        return shares
+
+    @cached_property
+    def weights(self) -> Backoff:  # type: ignore[override]
+        width = len(self.labels)
+        return Backoff(*self.known.unpacked(width), *self.ngrams.unpacked(width), width)
+
+    def score(self, texts: Sequence[Text]) -> tuple[Floats, NDArray[np.bool_]]:
+        scores, words = self.weights.score(*plain_words(pack(texts)))
+        return scores, words.astype(np.bool_)
+
+    def shares(self, batch: Batch, label: int, rival: int) -> tuple[float, Integers, Floats]:
+        folded, tokens = plain_words(batch)
+        keys, which = np.unique(tokens.keys, return_inverse=True)
+        values = np.bincount(which, self.weights.shares(folded, tokens, label, rival))
+        return 0.0, keys, values.astype(np.float64)
+
+    def presence(self, keys: Integers) -> tuple[Floats, NDArray[np.bool_]]:
+        index, rows, *_, width = self.weights
+        found = np.where(keys < 0, UNKNOWN, find(keys.clip(0) >> CUT_BITS, index))
+        values = np.stack([column(found, label, rows, width) for label in range(width)], axis=1)
+        frequencies = np.exp((values - self.floors[found, None]) / STEPS)
+        return -np.expm1(QUERY_WORDS * np.log1p(-frequencies)), found != UNKNOWN
