@@ -141,7 +141,9 @@ class Recipe:
         knowledge = Learned(counts, words=words, alpha=self.alpha)
         if not counts.scheme.tuned:
             return knowledge
-        counts, fitted = tuning.tune(counts, sample, jobs, rounds=tuning.ROUNDS)
+        # On chars the rounds trebled the time of a fit, and none of them was kept.
+        rounds = tuning.ROUNDS if counts.scheme.features == "words" else 0
+        counts, fitted = tuning.tune(counts, sample, jobs, rounds=rounds)
         return replace(knowledge, settled=counts, tuning=fitted)
 
 

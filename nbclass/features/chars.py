@@ -22,8 +22,9 @@ def cut(batch: Batch) -> Features:
 
 def plain_words(batch: Batch) -> tuple[Units, Tokens]:
     """Each document's words, outside addresses, markup, codes and a mail message's headers."""
-    folded = fold(batch.codes, batch.bounds, table())
-    erase(folded, batch.fields)
+    codes = batch.codes
+    folded = fold(codes, batch.bounds, table())
+    erase(folded, codes, batch.fields)
     keys, bounds, starts, ends = tokenize(folded, False)
     return folded, Tokens(keys, bounds[batch.documents], starts, ends)
 

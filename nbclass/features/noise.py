@@ -7,12 +7,13 @@ from bncore.jit import inline, kernel
 
 from .alphabet import DIGIT, KIND, KIND_BITS, LETTER, SPACE, SYMBOL, UNSPACED, Units
 
-AT, HASH, AMPERSAND, COLON, SEMICOLON, DOT, SLASH, EQUALS, PLUS, HYPHEN, UNDERSCORE = (
-    ord(character) << KIND_BITS | SYMBOL for character in "@#&:;./=+-_"
+AT, HASH, AMPERSAND, COLON, SEMICOLON, DOT, SLASH, EQUALS, PLUS, HYPHEN = (
+    ord(character) << KIND_BITS | SYMBOL for character in "@#&:;./=+-"
 )
 LESS, GREATER, BANG, QUESTION, OPEN, CLOSE, PARENTHESIS = (
     ord(character) << KIND_BITS | SYMBOL for character in "<>!?[]("
 )
+UNDERSCORE = ord("_") << KIND_BITS | LETTER
 ASCII = 128 << KIND_BITS
 WWW, SCRIPT, STYLE = (
     tuple(ord(letter) << KIND_BITS | LETTER for letter in word)
@@ -22,19 +23,26 @@ WWW, SCRIPT, STYLE = (
 LONGEST_NAME = 8  # of an HTML entity or a BBCode tag, as in &epsilon; and [/spoiler]
 
 
-@kernel(steps=lambda folded, _: len(folded.units))
-def erase(folded: Units, fields: NDArray[np.int64]) -> None:
+@kernel(steps=lambda folded, *_: 2 * len(folded.units))
+def erase(folded: Units, codes: NDArray[np.uint32], fields: NDArray[np.int64]) -> None:
     """Turn noise, and every part that has a name, into spaces: in place and in linear time."""
-    for part in range(len(folded.bounds) - 1):
+    for part in range(len(fields)):
         units = folded.units[folded.bounds[part] : folded.bounds[part + 1]]
-        for at in range(len(units) if fields[part] else 0):
-            units[at] = SPACE
+        origins = folded.origins[folded.bounds[part] : folded.bounds[part + 1]]
         for at in range(len(units)):
-            kind = units[at] & KIND
-            if (kind == SYMBOL) | (kind == DIGIT):
+            unit, kind = units[at], units[at] & KIND
+            if fields[part] or (codes[origins[at]] >= 0x2122 and _is_emoji(codes[origins[at]])):
+                units[at] = SPACE
+            elif (kind == SYMBOL) | (kind == DIGIT) | (unit == UNDERSCORE):
                 start, end = _noise_around(units, at)
                 for inside in range(start, end):
                     units[inside] = SPACE
+
+
+@inline
+def _is_emoji(code: int) -> bool:
+    """Whether this is one of the emoji that fold to letters, such as ™, ℹ and 🈵."""
+    return code in (0x2122, 0x2139, 0x24C2, 0x3297, 0x3299) or 0x1F200 <= code <= 0x1F2FF
 
 
 @inline
@@ -43,6 +51,8 @@ def _noise_around(units: NDArray[np.int32], at: int) -> tuple[int, int]:
     unit, before, after = units[at], _unit(units, at - 1), _unit(units, at + 1)
     if unit & KIND == DIGIT:
         return _code(units, at) if _plain(before) else (at, at + 1)
+    if unit == UNDERSCORE:  # in an identifier, or around emphasis
+        return _code(units, at) if _plain(before) and _plain(after) else (at, at + 1)
     if unit == LESS and (_plain(after) or after in (SLASH, BANG, QUESTION)):
         return at, _tag_end(units, at)
     if unit in (AMPERSAND, OPEN):
@@ -80,7 +90,7 @@ def _code(units: NDArray[np.int32], at: int) -> tuple[int, int]:
 
 @inline
 def _in_code(unit: int) -> bool:
-    joins = unit in (DOT, SLASH, PLUS, HYPHEN, UNDERSCORE)
+    joins = unit in (DOT, SLASH, PLUS, HYPHEN)
     return joins or (unit < ASCII and unit & KIND >= LETTER)
 
 
@@ -131,7 +141,7 @@ def _spells(units: NDArray[np.int32], at: int, word: tuple[int, ...]) -> bool:
 
 @inline
 def _plain(unit: int) -> bool:
-    return unit < ASCII and unit & KIND == LETTER
+    return UNDERSCORE < unit < ASCII and unit & KIND == LETTER
 
 
 @inline
