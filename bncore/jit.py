@@ -106,6 +106,11 @@ def compile_from_now_on() -> None:
     Kernel.steps_taken = PATIENCE
 
 
+def put_off_compiling(steps: int) -> None:
+    """Interpret so many more steps, in a process that knows that it will soon end."""
+    Kernel.steps_taken -= steps
+
+
 def _convert(value: Any, kind: type, conversion: Callable[[Any], Any]) -> Any:
     """Convert whatever is of one kind, also inside tuples and named tuples."""
     if isinstance(value, tuple):

@@ -154,7 +154,8 @@ class Learned(Knowledge):
     def weights_for(self, keys: Integers) -> Weights:
         if "weights" in vars(self) or not self.scheme.tuned:
             return self.weights
-        if len(keys) > OCCASIONAL_KEYS or next(self._calls) >= OCCASIONAL_CALLS:
+        many = len(keys) > max(OCCASIONAL_KEYS, self.settled.features.size // 4)
+        if many or next(self._calls) >= OCCASIONAL_CALLS:
             return self.weights
         return tuned.derive(self.only(keys), self.tuning)
 

@@ -22,6 +22,8 @@ SUBCOMMANDS = {
     "forget": "teach",
     "tune": "revise",
     "merge": "revise",
+    "filter": "filter",
+    "serve": "serve",
     "fetch": "fetch",
 }
 
@@ -34,6 +36,12 @@ class Subcommands(click.Group):
         if cmd_name not in SUBCOMMANDS:
             return None
         return getattr(import_module(f"{__name__}.{SUBCOMMANDS[cmd_name]}"), cmd_name)  # type: ignore[no-any-return]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Options in front of `filter` are given to it, since it passes mail on even when it fails.
+        if "filter" in args and args[0].startswith("-"):
+            args.insert(0, args.pop(args.index("filter")))
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

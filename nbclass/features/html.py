@@ -57,7 +57,9 @@ def render(source: str) -> Page:
     if "&" in text:
         text = text.replace("&nbsp;", " ")
         text = unescape(_LONG_NUMBER.sub(r"&#\1\2", text) if "&#" in text else text)
-    return Page(" ".join(text.split()), tricks, list(dict.fromkeys(_NAME.findall(lower, 0, SURVEYED))))
+    return Page(
+        " ".join(text.split()), tricks, list(dict.fromkeys(_NAME.findall(lower, 0, SURVEYED)))
+    )
 
 
 def _without_hidden(source: str, lower: str) -> str:

@@ -41,7 +41,7 @@ _VERDICT = re.compile(
 def structured(message: Message, *, headers: bool = True) -> Structured:
     """The subject and body as running text, then the rest as fields, unless not `headers`."""
     subject, form = unmasked(_VERDICT.sub("", message.header("subject")))
-    bodies, hosts, tags, attachments = [], [], [], []
+    bodies, hosts, tags, attachments = (list[str]() for _ in range(4))
     # HTML comes first, where pairs are taken: it is what is shown, and the rest may be a decoy.
     for part in sorted(message.parts, key=lambda part: part.content_type != "text/html"):
         form.append(part.content_type.replace("/", ""))
@@ -51,7 +51,9 @@ def structured(message: Message, *, headers: bool = True) -> Structured:
             hosts += _HOST.findall(text)
             if part.content_type == "text/html":
                 page = render(text)
-                text, form, tags = page.text, form + page.tricks, tags + page.tags
+                text = page.text
+                form += page.tricks
+                tags += page.tags
             text, tricks = unmasked(text.replace(">From ", "From "))  # as an mbox escapes it
             bodies.append(text)
             form += tricks
@@ -59,7 +61,7 @@ def structured(message: Message, *, headers: bool = True) -> Structured:
     parts = [Part(_abridged(subject, LONGEST_LIST)), Part("\n".join(_shared_out(bodies)))]
     if not headers:
         return Structured(parts)
-    fields = {}
+    fields: dict[str, str] = {}
     for name, value in message.headers:
         if (name := name.lower()) in _GROUP_OF_HEADER:
             fields.setdefault(name, value)
