@@ -21,7 +21,7 @@ from bncore.packed import Packed, pack, with_sensors
 from bncore.rows import Row, Samples, encoded, named
 from bncore.sampling.estimate import SAMPLERS, estimate
 from bncore.sampling.forward import rejection, too_rare
-from bncore.tables import Codes, Floats, Ints, checked_codes
+from bncore.tables import MISSING, Codes, Floats, Ints, checked_codes
 
 Likelihoods = Mapping[Name, ArrayLike | Mapping[State, float]]
 
@@ -169,7 +169,7 @@ class Network:
         """Independent draws of every variable: forward sampling, with rejection if need be."""
         _check_count(count, least=0)
         net, codes, _ = self._observe(evidence, likelihoods)
-        if evidence or likelihoods:
+        if (codes != MISSING).any():
             self._solver.check_possible(net, codes)
         drawn, done = np.empty((len(self), count), np.int32), 0
         needed = np.ones(len(codes), bool)

@@ -18,6 +18,7 @@ from bncore.tables import Flags, Ints
 MAX_BYTES = 3 << 30  # of messages; a laptop has that much to spare
 MAX_WORK = 2e10  # clique entries, which take about a minute
 ORDERING_WORK = 3_000  # entries a variable: about five times what seeking another order costs
+HOPELESS = 1e5 * MAX_WORK  # no order is likely to save that much
 MAX_ORDERINGS = 24  # later tries seldom win
 
 
@@ -39,14 +40,17 @@ class Plan(NamedTuple):
     work: float  # the entries of all cliques
 
 
-def make_plan(net: Packed, tables: Flags, hidden: Flags, kept: Ints, passes: int = 1) -> Plan:
+def make_plan(
+    net: Packed, tables: Flags, hidden: Flags, kept: Ints, passes: int = 1, runs: int = 1
+) -> Plan:
     """Plan to multiply some tables and sum out every hidden variable that is not `kept`.
 
-    A costly order is worth some more search, with shaken weights. Two passes store twice as much.
+    An order that is costly over all its `runs` is worth more search, with shaken weights. Two
+    `passes` store twice as much as one.
     """
     best = least_fill(net, tables, hidden, kept, net.sizes)
     for attempt in range(1, MAX_ORDERINGS):
-        if not attempt * ORDERING_WORK * len(best[2]) < best[0] < MAX_WORK**1.5:
+        if attempt * ORDERING_WORK * len(best[2]) >= runs * best[0] or best[0] > HOPELESS:
             break
         shaken = np.random.default_rng(attempt).uniform(4, 6, len(net.sizes))
         weights = (shaken * net.sizes ** (attempt % 3 / 2)).astype(np.int64)

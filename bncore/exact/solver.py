@@ -27,22 +27,30 @@ class Solver:
         self._sensors_start = len(net.families)
         self._plans: dict[tuple[object, ...], Plan] = {}
 
-    def plan(self, net: Packed, tables: Flags, hidden: Flags, kept: Ints, passes: int = 1) -> Plan:
+    def plan(
+        self, net: Packed, tables: Flags, hidden: Flags, kept: Ints, passes: int = 1, runs: int = 1
+    ) -> Plan:
         """`make_plan`, unless the same was asked lately."""
         hidden = hidden & tables
         sensors = net.families[self._sensors_start :]
-        key = (tables.tobytes(), hidden.tobytes(), kept.tobytes(), sensors.tobytes(), passes)
+        key: tuple[object, ...] = (
+            tables.tobytes(),
+            hidden.tobytes(),
+            kept.tobytes(),
+            sensors.tobytes(),
+        )
+        key += (passes, runs.bit_length())
         plan = self._plans.get(key)
         if plan is None:
             if len(self._plans) >= PLANS_KEPT:
                 self._plans.clear()  # unlike evicting the oldest, safe among threads
-            plan = self._plans[key] = make_plan(net, tables, hidden, kept, passes)
+            plan = self._plans[key] = make_plan(net, tables, hidden, kept, passes, runs)
         return plan
 
-    def posterior_plan(self, net: Packed, hidden: Flags, targets: Ints) -> Plan:
+    def posterior_plan(self, net: Packed, hidden: Flags, targets: Ints, runs: int = 1) -> Plan:
         """The plan for P(targets | the variables not hidden), on the tables that it needs."""
         tables = requisite(net, ancestral(net, hidden, targets), hidden, targets)
-        return self.plan(net, tables, hidden, targets)
+        return self.plan(net, tables, hidden, targets, runs=runs)
 
     def posterior(self, net: Packed, codes: Codes, targets: Ints) -> Floats:
         """P(targets | codes), flat, by variable elimination."""
@@ -118,19 +126,18 @@ class Solver:
         if not len(rows):
             return np.empty(0)
         gaps = rows == MISSING
+        ever, always = gaps.any(axis=0), gaps.all(axis=0)
+        if (ever == always).all():
+            return _each_once(net, self.posterior_plan(net, ever, targets, len(rows)), rows)
         with suppress(TooLarge):
-            ever, always = gaps.any(axis=0), gaps.all(axis=0)
-            tables = ancestral(net, always, targets)
-            if (ever == always).all():
-                tables = requisite(net, tables, always, targets)
-            plan = self.plan(net, tables, ever, targets)
-            if (ever == always).all() or _typical_work(net, plan, gaps) < _planning(plan):
+            plan = self.plan(net, ancestral(net, always, targets), ever, targets)
+            if _typical_work(net, plan, gaps) < _planning(plan):
                 return _each_once(net, plan, rows)
 
-        found = [
-            (alike, _run_rows(net, self.posterior_plan(net, gaps[alike[0]], targets), rows, alike))
-            for alike in _grouped(gaps)
-        ]
+        found = []
+        for alike in _grouped(gaps):
+            plan = self.posterior_plan(net, gaps[alike[0]], targets, len(alike))
+            found.append((alike, _run_rows(net, plan, rows, alike)))
         answers = np.empty((len(rows), found[0][1].shape[1]))
         for alike, posteriors in found:
             answers[alike] = posteriors

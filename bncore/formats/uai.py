@@ -7,9 +7,13 @@ from bncore.errors import NetworkError
 from bncore.formats.source import Source, numbers
 from bncore.network import Network
 
+# aGrUM runs its tables over the parents in reverse. It alone follows each scope with a name.
+_AGRUM = re.compile(r"BAYES\n\d+\n[\d ]+\n\d+\n(?:\d+(?: \d+)+   # .*\n)+\n")
+
 
 def read(source: Source) -> Network:
     """A scope ends with the child, and its table runs fastest over that."""
+    from_agrum = _AGRUM.match(source.text)
     source.blank_out(r"#.*")
     words = re.finditer(r"\S+", source.text)
 
@@ -26,7 +30,7 @@ def read(source: Source) -> Network:
         return int(word)
 
     if take(1) != ["BAYES"]:
-        raise NetworkError("Expected 'BAYES'; Markov networks are not supported.")
+        raise NetworkError("Expected 'BAYES' first; Markov networks are not supported.")
     states = 0
     for variable in range(integer("the number of variables")):
         size = integer("a number of states")
@@ -36,6 +40,8 @@ def read(source: Source) -> Network:
     families = []
     for _ in range(integer("the number of tables")):
         family = [str(integer("a variable", 0)) for _ in range(integer("the size of a scope"))]
+        if from_agrum:
+            family[:-1] = family[-2::-1]
         families.append((family, source.shape(family)))
     for family, shape in families:
         source.define(family, numbers(take(integer("the size of a table")), shape))

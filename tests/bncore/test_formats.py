@@ -134,3 +134,18 @@ def test_pyagrum_reads_what_is_written(tmp_path):
         engine = pyagrum.LazyPropagation(pyagrum.loadBN(str(tmp_path / "n.bif")))
         for number, name in enumerate(net):
             assert engine.posterior(number).tolist() == approx(net.query(name).values, abs=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("suffix", ["bif", "bifxml", "net", "uai"])
+def test_what_pyagrum_writes_is_read(tmp_path, suffix):
+    pyagrum = pytest.importorskip("pyagrum")
+    pyagrum.initRandom(1)
+    theirs = pyagrum.fastBN("a[3]->b[2]<-c[4];b->d[3];a->d;c->d")
+    pyagrum.saveBN(theirs, str(tmp_path / f"n.{suffix}"))
+    net, engine = bncore.read(tmp_path / f"n.{suffix}"), pyagrum.LazyPropagation(theirs)
+    for number, name in enumerate(net):
+        ours = net.query(name).values
+        assert ours == approx(
+            engine.posterior(number if suffix == "uai" else name).tolist(), abs=1e-5
+        )
