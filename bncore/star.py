@@ -8,6 +8,7 @@ logarithms, for a batch of rows at a time.
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -19,6 +20,10 @@ from bncore.tables import MISSING, Floats, checked_codes, kahan_add, log, normal
 
 if TYPE_CHECKING:
     from bncore.network import Network
+
+# Codes are summed a tile at a time, so that inner loops are long however few the classes. Only the
+# tiles' sums need Kahan's correction.
+TILE_ROWS, TILE_FEATURES = 128, 32
 
 
 @inline
@@ -81,21 +86,31 @@ def log_posterior(log_prior: Floats, log_likelihoods: Floats) -> Floats:
     return result
 
 
-@kernel(steps=lambda log_tables, starts, codes: codes.size * log_tables.shape[1])
-def _sum_observed(log_tables: Floats, starts: NDArray[np.int64], codes: NDArray[Any]) -> Floats:
+@kernel(steps=lambda by_class, starts, codes: codes.size * len(by_class))
+def _sum_observed(by_class: Floats, starts: NDArray[np.int64], codes: NDArray[Any]) -> Floats:
+    """`by_class` is (K, 1 + states): a 0 for any gap, and then the logarithm of each state."""
     rows, features = codes.shape
-    classes = log_tables.shape[1]
-    result = zeros((rows, classes), np.float64)
-    lost = empty(classes, np.float64)
-    for row in range(rows):
-        for k in range(classes):
-            lost[k] = 0.0
-        for feature in range(features):
-            if codes[row, feature] != MISSING:
-                state = starts[feature] + codes[row, feature]
-                for k in range(classes):
-                    result[row, k], lost[k] = kahan_add(
-                        result[row, k], lost[k], log_tables[state, k]
+    result = zeros((rows, len(by_class)), np.float64)
+    states, sums = empty((TILE_FEATURES, TILE_ROWS), np.uint32), empty(TILE_ROWS, np.float64)
+    for top in range(0, rows, TILE_ROWS):
+        height = min(TILE_ROWS, rows - top)
+        lost = zeros((height, len(by_class)), np.float64)
+        for left in range(0, features, TILE_FEATURES):
+            width = min(TILE_FEATURES, features - left)
+            for j in range(width):
+                first = 1 + starts[left + j]
+                for i in range(height):
+                    code = codes[abs(top + i), left + j]  # `abs` spares numba a test of the sign
+                    states[j, i] = 0 if code == MISSING else first + code
+            for k in range(len(by_class)):
+                for i in range(height):
+                    sums[i] = 0.0
+                for j in range(width):
+                    for i in range(height):
+                        sums[i] += by_class[k, states[j, i]]
+                for i in range(height):
+                    result[top + i, k], lost[i, k] = kahan_add(
+                        result[top + i, k], lost[i, k], sums[i]
                     )
     return result
 
@@ -151,7 +166,11 @@ class Star:
     def log_likelihoods(self, codes: ArrayLike) -> Floats:
         """ln P(row | class), (rows, K), for integer codes (rows, features)."""
         codes = checked_codes(codes, np.diff(self.starts))
-        return _sum_observed(self.log_tables, self.starts, codes)
+        return _sum_observed(self._by_class, self.starts, codes)
+
+    @cached_property
+    def _by_class(self) -> Floats:
+        return np.ascontiguousarray(np.pad(self.log_tables.T, [(0, 0), (1, 0)]))
 
     def posterior(self, codes: ArrayLike) -> Floats:
         """P(class | row), (rows, K), for integer codes (rows, features)."""
