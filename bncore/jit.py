@@ -5,9 +5,9 @@ more than one text or one small query costs in the interpreter. So a kernel is w
 part of Python that means the same to both, and a process switches when it has been kept busy.
 
 That part is scalars, tuples, and arrays that are only indexed, measured or sliced on their one
-axis. The interpreter sees arrays as memoryviews, whose items are Python's own numbers, so integer
-arithmetic that may overflow has to be masked to 63 bits. Kernels allocate with `empty` and `zeros`,
-and call only functions marked `inline`.
+axis. The interpreter sees arrays as memoryviews, whose items are Python's own numbers, and the
+compiler assumes that integers never overflow, so hashes are computed with `multiply_add`. Kernels
+allocate with `empty` and `zeros`, and call only functions marked `inline`.
 """
 
 import functools
@@ -31,6 +31,7 @@ R = TypeVar("R")
 PATIENCE = 500_000
 STEPS_PER_CALL = 4_000
 
+_LOW_BITS = (1 << 63) - 1
 _inlined: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
 _compiling = threading.Lock()
@@ -44,6 +45,11 @@ def empty(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 def zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """`numpy.zeros` for kernels."""
     return _viewed(np.zeros(shape, dtype))  # type: ignore[no-any-return]
+
+
+def multiply_add(a: int, b: int, c: int) -> int:
+    """`a * b + c`, modulo 2 ** 63."""
+    return (a * b + c) & _LOW_BITS
 
 
 def prefetch(array: NDArray[Any], index: int) -> None:
@@ -143,7 +149,7 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
 
 @functools.cache
 def _teach_primitives() -> None:
-    """Give numba its own `empty`, `zeros` and `prefetch`."""
+    """Give numba its own `empty`, `zeros`, `multiply_add` and `prefetch`."""
     from llvmlite import ir
     from numba import types
     from numba.extending import intrinsic, overload
@@ -156,6 +162,12 @@ def _teach_primitives() -> None:
         function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
         builder.call(function, [address, *flags])
 
+    def wrapping(a: Any, b: Any, c: Any) -> Any:
+        return np.int64(np.uint64(a) * np.uint64(b) + np.uint64(c)) & _LOW_BITS
+
+    overload(multiply_add, strict=False, jit_options={"forceinline": True})(
+        lambda a, b, c: wrapping
+    )
     fetch = intrinsic(lambda _, array, index: (types.void(array, types.intp), emit))
     overload(prefetch, inline="always")(lambda array, at: lambda array, at: fetch(array, at))
     overload(empty)(lambda shape, dtype: lambda shape, dtype: np.empty(shape, dtype))

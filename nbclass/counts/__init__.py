@@ -33,7 +33,9 @@ class Counts:
     # The documents, by digest. Its mass is their weight with any that tuning added, so the ledger
     # tells exactly what to subtract to forget one, or to leave it out.
     ledger: Table
-    totals: NDArray[np.float64]  # (2, GROUPS, labels) the features' mass, then their documents
+    # (2, GROUPS, labels) the features' mass, then their documents. As floats they cannot overflow,
+    # and they are still exact unless sample weights were fractions.
+    totals: NDArray[np.float64]
     sizes: Integers  # (labels,) the ledger's documents
     pruned: bool = False  # features were dropped, so nothing can be subtracted exactly
     private: bool = False  # some of the documents were mail

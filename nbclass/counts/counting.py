@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, inline, kernel
-from nbclass.features.keys import GROUP, GROUPS, MASK, WORDS, Bags, finish
+from bncore.jit import empty, inline, kernel, multiply_add
+from nbclass.features.keys import GROUP, GROUPS, WORDS, Bags, finish
 
 from .table import Integers
 
@@ -48,6 +48,6 @@ def entries(
         for at in range(start, stop):
             times = bags.repeats[at] if repeated else 1
             mass[at] = weights[document] * (increments[bags.keys[at] & GROUP] if damped else times)
-            digest = (digest + bags.keys[at] * times) & MASK
+            digest = multiply_add(bags.keys[at], times, digest)
         digests[document] = finish(digest, WORDS)
     return mass, digests

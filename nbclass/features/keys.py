@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, inline, kernel
+from bncore.jit import empty, inline, kernel, multiply_add
 
 KEY_BITS = 63
 MASK = (1 << KEY_BITS) - 1
@@ -64,14 +64,13 @@ class Bags(NamedTuple):
 @inline
 def extend(state: int, value: int) -> int:
     """The hash state after one more unit, or one more key."""
-    return (state * _EXTEND + value) & MASK
+    return multiply_add(state, _EXTEND, value)
 
 
 @inline
 def finish(state: int, group: int) -> int:
     """The key of a hash state."""
-    state = ((state ^ state >> 29) * _SCATTER) & MASK
-    return state & ~GROUP | group
+    return multiply_add(state ^ state >> 29, _SCATTER, 0) & ~GROUP | group
 
 
 @inline
@@ -111,7 +110,7 @@ def _distinct(
         for slot in range(1 << bits):
             slots[slot] = -1
         for key in own:
-            slot = (key * secret & MASK) >> (KEY_BITS - bits)
+            slot = multiply_add(key, secret, 0) >> (KEY_BITS - bits)
             while slots[slot] >= 0 and kept[slots[slot]] != key:
                 slot = (slot + 1) & ((1 << bits) - 1)
             if slots[slot] < 0:

@@ -20,10 +20,11 @@ from nbclass.errors import ModelFileError, NotAModel
 APPLICATION_ID = int.from_bytes(b"nbcl")
 FORMAT_VERSION = 1
 CHUNK_BYTES = 1 << 20  # so that reading and writing need no second copy of an array
+PAGE_BYTES = 8192
 WAIT_SECONDS = 120  # for another process's transaction
 
 _SCHEMA = f"""
-    PRAGMA page_size = 8192;
+    PRAGMA page_size = {PAGE_BYTES};
     PRAGMA auto_vacuum = FULL;
     PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {FORMAT_VERSION};
@@ -153,6 +154,8 @@ def opened(path: Path, *, writing: bool = False) -> Iterator[Container]:
                 f"{path} has format version {version}, newer than this release reads "
                 f"({FORMAT_VERSION}): upgrade nbclass."
             )
+        if path.stat().st_size % PAGE_BYTES:  # SQLite would take the missing bytes for zeros
+            raise Damaged("its last page is not whole")
         yield Container(database)
         database.execute("COMMIT")
 
