@@ -23,14 +23,15 @@ CHARACTERS_READ = {True: 1_000_000, False: 150_000}
 
 
 def words_in(texts: Sequence[Text], counts: Counts) -> set[str]:
-    """The words of the first of some texts that may be named."""
+    """The words that may be named, from the first of some texts. Punctuation is left out."""
     batch = pack(texts[next(split(texts, CHARACTERS_READ[counts.scheme.tuned]), slice(0))])
     features = counts.scheme.cut(batch)
     (words,) = np.nonzero(features.keys & GROUP == WORDS)
     keys, firsts = np.unique(features.keys[words], return_index=True)
     chosen = words[firsts[shared(keys, counts)]]
     spans = zip(features.starts[chosen].tolist(), features.ends[chosen].tolist(), strict=True)
-    return {spell(batch.text[start:end]) for start, end in spans if end - start <= LONGEST_NAME}
+    typed = (batch.text[start:end] for start, end in spans if end - start <= LONGEST_NAME)
+    return {spell(word) for word in typed if word[0].isalnum()}
 
 
 def shared(keys: Integers, counts: Counts) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:

@@ -87,8 +87,12 @@ def network(knowledge: Knowledge, words: Iterable[str]) -> "Network":
 def suggest(knowledge: Knowledge, known: Derivation, most: int) -> list[Suggestion]:
     """The named words, not yet observed, that are expected to tell the most about the label."""
     belief = np.array([known.probabilities.get(label, 0.0) for label in knowledge.labels])
-    words = sorted(knowledge.words - {factor.word for factor in known.factors})
-    keys, found = names.keys_of(words, knowledge.scheme), []
+    words = sorted(knowledge.words)
+    keys = names.keys_of(words, knowledge.scheme)
+    observed = names.keys_of([factor.word for factor in known.factors], knowledge.scheme)
+    firsts = np.sort(np.unique(keys, return_index=True)[1])  # words with one stem share a key
+    firsts = firsts[~np.isin(keys[firsts], observed)]
+    words, keys, found = [words[i] for i in firsts], keys[firsts], []
     step = max(CELLS_AT_ONCE // len(belief), 1)
     for start in range(0, len(words), step):
         chances, is_known = knowledge.presence(keys[start : start + step])

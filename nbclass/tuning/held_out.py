@@ -53,12 +53,11 @@ def terms(
         own_rates, own_documents = zeros(GROUPS, np.float64), 0
         copies = range(located.copies[document, 0], located.copies[document, 1])
         for copy in copies:
-            own_mass[ledger.labels[copy]] = ledger.mass[copy]
+            own = ledger.labels[copy]
+            own_mass[own] = ledger.mass[copy]
             own_documents += ledger.documents[copy]
             for group in range(GROUPS):
-                own_rates[group] += (
-                    ledger.mass[copy] * increments[group] * rates[group, ledger.labels[copy]]
-                )
+                own_rates[group] += own_mass[own] * increments[group] * rates[group, own]
 
         for at in range(start, stop):
             if at + 2 * AHEAD < len(rows):
@@ -70,10 +69,8 @@ def terms(
             if row == UNKNOWN or whole.rows[row, 1] <= own_documents:
                 continue
             known[group] += 1
-            all_rates, others = (
-                whole.rows[row, 0] - own_rates[group],
-                whole.rows[row, 1] - own_documents,
-            )
+            all_rates = whole.rows[row, 0] - own_rates[group]
+            others = whole.rows[row, 1] - own_documents
             rare, exact = rarity(others), others < COMMON + 10 * own_documents
             for entry in range(starts[row], starts[row + 1]):
                 label = np.uint32(table.labels[entry])
@@ -119,6 +116,10 @@ def add_weight(
             set_increments(increments, located.groups[start:stop])
             for at in range(start, stop):
                 row = located.rows[at]
+                if at + AHEAD < stop:
+                    prefetch(table.labels, starts[located.rows[at + AHEAD]])
+                    prefetch(table.mass, starts[located.rows[at + AHEAD]])
                 for entry in range(starts[row], starts[row + 1] if row != UNKNOWN else 0):
                     if table.labels[entry] == label:
                         table.mass[entry] += extra * increments[located.groups[at]]
+                        break

@@ -27,7 +27,7 @@ FITTED = 60_000
 
 
 class Trial:
-    """The sample's documents in batches: first those that strengths are fitted on, then the rest."""
+    """A sample's documents in batches: those that strengths are fitted on, and the rest."""
 
     def __init__(self, counts: Counts, sample: Sample, jobs: int | None) -> None:
         self._jobs, width = jobs, len(counts.labels)

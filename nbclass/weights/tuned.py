@@ -32,8 +32,9 @@ DAMPING = 0.75  # features overlap, so n of them carry the evidence of n ** 0.25
 
 TERMS = 5  # likelihood if rare, and if common; complement if rare, and if common; size
 SIZE = 4
-DEFAULT_STRENGTHS = np.tile([0.3, 0.3, 0.3, 0.3, -0.15], (GROUPS, 1))
-DEFAULT_STRENGTHS[WORDS] *= 3
+# Rounded from those with the least log loss over all fifteen, at 40, 400 and 2,500 documents.
+DEFAULT_STRENGTHS = np.tile([0.1, 0.4, 0.5, 0.4, 0.0], (GROUPS, 1))
+DEFAULT_STRENGTHS[WORDS] = 2.0, 1.5, 0.4, 0.2, -0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,11 +107,8 @@ def evidence(table: Table, starts: NDArray[np.uint32], rates: Floats) -> Evidenc
 
 def derive(counts: Counts, tuning: Tuning) -> Weights:
     """The weights of some counts. A feature's depend only on its own entries and the totals."""
-    table, scales, starts = (
-        counts.features,
-        Scales.of(counts),
-        counts.features.rows().astype(np.uint32),
-    )
+    table, scales = counts.features, Scales.of(counts)
+    starts = table.rows().astype(np.uint32)
     strengths = tuning.strengths if tuning.documents else default_strengths(counts)
     values = _weigh(table.keys, starts, evidence(table, starts, scales.rates), strengths)
     biases = [tuning.biases.get(label, 0.0) for label in counts.labels]
