@@ -60,7 +60,7 @@ def counts(codes: ArrayLike, shape: Sequence[int], weights: ArrayLike | None = N
     """
     codes = checked_codes(codes, np.array(shape))
     if weights is not None:
-        weights = checked_weights(weights, "the weights")
+        weights = checked_weights(weights, "the weights") if len(codes) else np.asarray(weights)
         if weights.shape != (len(codes),):
             raise NetworkError(f"Give one weight for each of the {len(codes):,} rows.")
     # An extra slot on each axis takes the gaps, which is quicker than picking out the whole rows.
