@@ -17,7 +17,7 @@ from bncore.tables import MISSING, Floats, Ints
 from nbclass.estimators.text import TextClassifier
 from nbclass.labels import ordered, positions
 
-from .cells import LARGEST_CODE, Cells
+from .cells import CODES, LARGEST_CODE, Cells
 from .kinds import BINARY
 from .reading import Batch
 
@@ -105,7 +105,14 @@ class Categories(Discrete):
 
     def codes(self, cells: Cells) -> NDArray[Any]:
         narrowest = np.int8 if len(self.states) < 128 else np.int32
+        if cells.values is CODES and narrowest is np.int8:
+            return np.frombuffer(cells.levels[1].tobytes().translate(self._translation), np.int8)
         return cells.mapped(map(self._code, cells.levels[0]), MISSING, narrowest)
+
+    @cached_property
+    def _translation(self) -> bytes:
+        """The state for each place in `CODES`. Bytes are mapped faster than numpy indexes."""
+        return np.array([*map(self._code, CODES.tolist())], np.int8).tobytes().ljust(256, b"\xff")
 
     def moves(self, earlier: Discrete) -> Ints:
         return np.array([max(self._code(state), 0) for state in earlier.states])

@@ -152,6 +152,8 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _start(self, table: Table, y: Any, classes: Any, weights: Any, tune: bool) -> Self:
         if self.structure not in STRUCTURES:
             raise unknown("structure", self.structure, STRUCTURES)
+        if not table.columns:
+            raise ValueError("The rows have no columns: give at least one.")
         names = table.names or list(range(len(table.columns)))
         text = TextClassifier() if self.text is None else clone(self.text)
         blank = Summary.blank(

@@ -40,11 +40,9 @@ def inferred(name: Hashable, cells: Cells, first: bool) -> str | None:
     match cells.form:
         case "boolean":
             return BINARY
-        case "category":
-            return CATEGORICAL
         case "time":
             return GAUSSIAN
-        case "other":
+        case "category" | "other":
             if first:
                 _refuse_unique(name, cells)
             return CATEGORICAL

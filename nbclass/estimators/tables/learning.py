@@ -48,8 +48,7 @@ class Summary(NamedTuple):
         if not (kept := batch.weights > 0).all():
             table, batch = [cells.where(kept) for cells in table], batch.where(kept)
         sizes = batch.widened(self.sizes)
-        if kept.any():
-            sizes += fitting.counts(batch.classes[:, np.newaxis], sizes.shape, batch.weights)
+        sizes += fitting.counts(batch.classes[:, np.newaxis], sizes.shape, batch.weights)
         if not sizes.any():
             raise ValueError("Every sample weight is zero: give some rows a weight above zero.")
         columns = [
@@ -68,7 +67,9 @@ class Summary(NamedTuple):
             called_for = kinds.with_constants_settled(called_for, table)
         columns = []
         for column, cells, kind in zip(self.columns, table, called_for, strict=True):
-            kind, time = kinds.widest(column.kind, kind), column.time or cells.form == "time"
+            kind = kinds.widest(column.kind, kind)
+            unseen = isinstance(column, Categories) and not column.values
+            time = cells.form == "time" if unseen else column.time
             settled = column.settled or kind == kinds.GAUSSIAN or cells.form != "number"
             columns.append(replace(column, kind=kind, settled=settled, time=time))
         return columns

@@ -22,11 +22,11 @@ class Table(NamedTuple):
 
     columns: list[Cells]
     names: list[Hashable] | None = None
-    partial: bool = False  # whether a column may be left out, as a key of a mapping may
+    mappings: int = 0  # how many rows came as mappings, which may leave columns out
 
     def aligned(self, names: Sequence[Hashable], by_name: bool) -> list[Cells]:
         """The columns that a model knows, in its order."""
-        if self.names is None or not (by_name or self.partial):
+        if self.names is None or not (by_name or self.mappings):
             if len(self.columns) != len(names):
                 raise ValueError(
                     f"X has {len(self.columns)} features, but NaiveBayes is expecting "
@@ -36,11 +36,11 @@ class Table(NamedTuple):
         given, known = dict(zip(self.names, self.columns, strict=True)), dict.fromkeys(names)
         for name in given.keys() - known:
             raise unknown("column", name, known, " among the feature names seen in training")
-        if not self.partial and (absent := [name for name in names if name not in given]):
+        if not self.mappings and (absent := [name for name in names if name not in given]):
             raise ValueError(
                 f"The feature names lack {absent[0]!r}: add that column, with NaN if it is unknown."
             )
-        blank = of_levels([], np.full(len(self.columns[0]), MISSING))
+        blank = of_levels([], np.full(self.mappings, MISSING))
         return [given.get(name, blank) for name in names]
 
 
@@ -55,7 +55,7 @@ def read(X: Any) -> Table:
     if isinstance(X, list | tuple):
         if X and all(isinstance(row, Mapping) for row in X):
             names = list(dict.fromkeys(name for row in X for name in row))
-            return Table([of_objects([row.get(n) for row in X]) for n in names], names, True)
+            return Table([of_objects([row.get(n) for row in X]) for n in names], names, len(X))
         X = np.array(X, object)  # or numpy would turn numbers and NaN into strings
     elif hasattr(X, "toarray"):
         if np.prod(X.shape, dtype=float) > MOST_SPARSE_CELLS:
@@ -80,13 +80,18 @@ def _of_series(series: Any) -> Cells:
         return of_array(np.asarray(series)[:, np.newaxis])[0]
     if dtype == "category":
         return of_levels(series.cat.categories.tolist(), series.array.codes, "category")
-    if series.dtype.kind == "f":
-        return of_array(series.to_numpy(np.float64, na_value=np.nan)[:, np.newaxis])[0]
+    kind = series.dtype.kind
+    if hasattr(dtype, "tz"):
+        return Cells("time", series.to_numpy("datetime64[us]"))
+    if kind in "iuf":
+        numbers = series.to_numpy(np.float64, na_value=np.nan)
+        if kind == "f" or not (np.abs(numbers) >= 2**53).any():  # or identifiers would run together
+            return of_array(numbers[:, np.newaxis])[0]
     try:
         codes, values = series.factorize()
     except TypeError:
         return of_objects(series.tolist())
-    return of_levels(values.tolist(), codes, "boolean" if series.dtype.kind == "b" else None)
+    return of_levels(values.tolist(), codes, "boolean" if kind == "b" else None)
 
 
 class Batch(NamedTuple):
