@@ -15,7 +15,7 @@ from .features import Scheme
 from .features.texts import Text, as_texts
 from .labels import Label, as_labels, ordered, positions, respelt
 from .model import CELLS_AT_ONCE, Among, Model
-from .training import Rows, Tally
+from .training import Rows
 from .weights import Floats
 
 BINS = 15  # of equal width, as is usual for the expected calibration error
@@ -217,7 +217,10 @@ def by_folds(
     parts = [Rows([checked[i] for i in m], [whole.labels[i] for i in m]) for m in members]
     tallies = [training.tally(recipe.scheme, part.shards(), jobs) for part in parts]
     for fold, (part, chosen) in enumerate(zip(parts, members, strict=True)):
-        others = Tally.sum(tallies[:fold] + tallies[fold + 1 :])
+        total = training.Accumulator(recipe.scheme, jobs)
+        for other in tallies[:fold] + tallies[fold + 1 :]:
+            total.add(other)
+        others = total.total()
         if len(others.counts.labels) < 2:
             raise ValueError("A fold would train on one label alone: add documents of another.")
         model = Model(recipe.finish(others, jobs), jobs)

@@ -19,6 +19,9 @@ R = TypeVar("R")
 
 # Shards are bundled up to this size, since handing one over costs as much as reading 50 kB.
 TASK_BYTES = 1 << 20
+# Parsing a table holds the GIL for a fifth of the time. So this many threads are as fast as forks,
+# and take less memory. Mail and folders hold it for most of the time.
+THREADS_ON_TABLES = 2
 
 
 class Task(NamedTuple):
@@ -30,7 +33,7 @@ def tally(
     scheme: Scheme, corpus: Corpus, jobs: int | None, advance: Callable[[int], object] = int
 ) -> Tally:
     """Count a corpus, under the final spellings of its labels."""
-    total = Accumulator(scheme)
+    total = Accumulator(scheme, jobs)
     prepare = partial(Tally.of, scheme, Rows(["a text"], [0]))
     count = partial(_count, scheme)
     parts = spread(count, corpus, jobs, prepare, advance, arguments=lambda: (total.cutoff,))
@@ -94,7 +97,9 @@ def _done(
         return
     compile_from_now_on()
     prepare()
-    run = processes.forked if processes.can_fork() else streamed
+    tables = any(shard.remarks.columns for shard in first[0].shards)
+    in_threads = (tables and cores(jobs) <= THREADS_ON_TABLES) or not processes.can_fork()
+    run = streamed if in_threads else processes.forked
     yield from run(there, chain(first, tasks), cores(jobs), live=live)
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from . import cluster, names, selection, tuning
+from .accumulation import LARGE, RunningSum
 from .counts import ONE, Counts, count
 from .counts.counting import FULL_INCREMENT
 from .counts.table import Integers
@@ -19,11 +20,10 @@ from .features.texts import Text, as_texts, each_of, split
 from .knowledge import Learned
 from .labels import Label, as_labels, ordered
 from .tuning.sample import Sample
-from .workers import streamed
+from .workers import release_memory, streamed
 
-# Past this many features the rarest go. 35 MB of mail has about a million.
-MOST_FEATURES = 5_000_000
 SHARD_CHARACTERS = 4_000_000
+MOST_WAITING = 256  # tallies
 HEAVIEST = 1e6  # sample weight
 # For each unit of its weight, a document adds to an entry at most its length (in the multinomial
 # model) or the greatest increment, times what tuning adds. The sum must fit in 63 bits.
@@ -55,15 +55,12 @@ class Tally(NamedTuple):
         counts, digests = count(scheme, *rows)
         return cls(counts, Sample.of(digests, rows.texts, rows.labels, cutoff))
 
-    @classmethod
-    def sum(cls, parts: Sequence[Self]) -> Self:
-        parts = [part for part in parts if part.counts.labels] or parts[:1]
-        if len(parts) == 1:
-            return parts[0]
-        counts = Counts.sum([part.counts for part in parts])
-        if counts.features.size > MOST_FEATURES and len(counts.features.rows()) > MOST_FEATURES + 1:
-            counts = counts.keeping(MOST_FEATURES * 3 // 4, counts.features.documents_by_row())
-        return cls(counts, Sample.sum([part.sample for part in parts]))
+    @property
+    def heft(self) -> int:
+        """Roughly its memory, in entries of a table."""
+        counts, sample = self
+        tables = counts.features.size + counts.ledger.size + counts.totals.size
+        return tables + int(sample.lengths.sum()) // 28
 
     def renamed(self, spellings: Mapping[Label, Label]) -> Self:
         """With labels renamed, which may join some."""
@@ -76,28 +73,42 @@ class Tally(NamedTuple):
 class Accumulator:
     """A running sum of tallies. Each addition costs as much as the sum is large, so they wait."""
 
-    def __init__(self, scheme: Scheme) -> None:
-        self._parts = [Tally.of(scheme, Rows([], []))]
+    def __init__(self, scheme: Scheme, jobs: int | None) -> None:
+        self._counts, self._sample = (
+            RunningSum(scheme, jobs),
+            Sample.of(np.empty(0, np.int64), [], []),
+        )
+        self._waiting: list[Tally] = []
+        self._heft = 0
 
     @property
     def cutoff(self) -> int:
         """The digest from which on no document can enter the sample."""
-        return self._parts[0].sample.cutoff
+        return self._sample.cutoff
 
     def add(self, tally: Tally) -> None:
-        self._parts.append(tally)
-        sizes = [p.counts.features.size + p.sample.lengths.sum() // 16 for p in self._parts]
-        if sum(sizes[1:]) > max(sizes[0] // 2, MOST_FEATURES) or len(sizes) > 256:
-            self.total()
+        self._waiting.append(tally)
+        self._heft += tally.heft
+        if self._heft > max(self._counts.size // 3, LARGE) or len(self._waiting) > MOST_WAITING:
+            self._catch_up()
+            release_memory()
 
     def total(self) -> Tally:
-        self._parts = [Tally.sum(self._parts)]
-        return self._parts[0]
+        if len(self._waiting) == 1 and not self._counts.size:
+            return self._waiting[0]
+        self._catch_up()
+        return Tally(self._counts.total(), self._sample)
+
+    def _catch_up(self) -> None:
+        if self._waiting:
+            self._counts.add([tally.counts for tally in self._waiting])
+            self._sample = Sample.sum([self._sample, *(tally.sample for tally in self._waiting)])
+            self._waiting, self._heft = [], 0
 
 
 def tally(scheme: Scheme, shards: Iterable[Rows], jobs: int | None, cutoff: int = MASK) -> Tally:
     """Count shards of texts that are in memory: on a Dask cluster, if joblib has been given one."""
-    total, count = Accumulator(scheme), partial(_count, scheme)
+    total, count = Accumulator(scheme, jobs), partial(_count, scheme)
     items = ((rows, min(total.cutoff, cutoff)) for rows in shards)
     parts = cluster.spread(count, items) if cluster.in_use(jobs) else streamed(count, items, jobs)
     for part in parts:

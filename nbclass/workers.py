@@ -1,6 +1,7 @@
 """Spreading work over cores. The kernels release the GIL, so threads serve for texts in memory."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import islice
@@ -41,7 +42,7 @@ def streamed(
     pool = ThreadPoolExecutor(workers)
     try:
         futures = (pool.submit(work, item) for item in items)
-        for future in (_taken_apart if live else _taken_ahead)(futures, 2 * workers):
+        for future in (_taken_apart if live else _taken_ahead)(futures, 2 * workers - 1):
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
@@ -75,3 +76,11 @@ def _taken_apart(items: Iterator[T], lead: int) -> Iterator[T]:
         yield item
     if not isinstance(item, StopIteration):
         raise item
+
+
+def release_memory() -> None:
+    """Hand freed memory back. glibc keeps whatever lies between live objects, such as a sample."""
+    if sys.platform == "linux":
+        import ctypes
+
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)

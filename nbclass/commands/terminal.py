@@ -69,7 +69,7 @@ def in_colour(stream: Any) -> bool:
 def styled(text: str, look: str) -> str:
     if not look:
         return text
-    return click.style(text, **{look: True} if look in ("bold", "dim") else {"fg": look})  # type: ignore[arg-type]
+    return click.style(text, **{look: True} if look in ("bold", "dim") else {"fg": look})
 
 
 def show(line: str = "", look: str = "") -> None:

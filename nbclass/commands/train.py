@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import corpora
-from nbclass import reading, training
+from nbclass import accumulation, reading, training
 from nbclass.features import EVENT_MODELS, KINDS, Scheme
 
 from . import destination, options
@@ -81,7 +81,9 @@ def train(
         raise
     _report(corpus.report)
     if tally.counts.pruned:
-        warn([f"The vocabulary passed {training.MOST_FEATURES:,} features, so the rarest went."])
+        warn(
+            [f"The vocabulary passed {accumulation.MOST_FEATURES:,} features, so the rarest went."]
+        )
     destination.write(knowledge, output, force)
 
 

@@ -7,8 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbclass.features.keys import KEY_BITS
-
 Integers = NDArray[np.int64]
 
 # Sums are made a range of keys at a time. This many entries fit in the processor's cache.
@@ -53,7 +51,9 @@ class Table(NamedTuple):
             return tables[0]
         total, size = cls.blank(sum(table.size for table in tables)), 0
         ranges = -(-total.size // ENTRIES_PER_RANGE)
-        edges = np.array([(i << KEY_BITS) // ranges for i in range(ranges)], np.int64)
+        low = min((table.keys.item(0) for table in tables), default=0)
+        span = max((table.keys.item(-1) for table in tables), default=0) - low
+        edges = np.array([low + i * span // ranges for i in range(ranges)], np.int64)
         cuts = [[*np.searchsorted(table.keys, edges), table.size] for table in tables]
         for starts, stops in pairwise(zip(*cuts, strict=True)):
             pieces = map(cls.where, tables, map(slice, starts, stops))
