@@ -33,7 +33,11 @@ class Policy(NamedTuple):
         """The verdict on a message, as it was received."""
         from corpora import parse_message
 
-        spam, result = self.label(model, spam=True), model.classify(parse_message(message))
+        return self.weigh(model, parse_message(message))
+
+    def weigh(self, model: "Model", text: object) -> Verdict:
+        """The verdict on a text, or on a message that is already parsed."""
+        spam, result = self.label(model, spam=True), model.classify(text)
         probability = result.probabilities.get(spam, 0.0) if result.labels else 0.5
         points = round(REQUIRED_POINTS + _log_odds(probability) - _log_odds(self.threshold), 1)
         if result.label is not None and probability >= self.threshold:
