@@ -38,8 +38,8 @@ _VERDICT = re.compile(
 )
 
 
-def structured(message: Message, *, headers: bool = True) -> Structured:
-    """The subject and body as running text, then the rest as fields, unless not `headers`."""
+def structured(message: Message) -> Structured:
+    """The subject and body as running text, then the rest as fields."""
     subject, form = unmasked(_VERDICT.sub("", message.header("subject")))
     bodies, hosts, tags, attachments = (list[str]() for _ in range(4))
     # HTML comes first, where pairs are taken: it is what is shown, and the rest may be a decoy.
@@ -59,8 +59,6 @@ def structured(message: Message, *, headers: bool = True) -> Structured:
             form += tricks
 
     parts = [Part(_abridged(subject, LONGEST_LIST)), Part("\n".join(_shared_out(bodies)))]
-    if not headers:
-        return Structured(parts)
     fields: dict[str, str] = {}
     for name, value in message.headers:
         if (name := name.lower()) in _GROUP_OF_HEADER:
