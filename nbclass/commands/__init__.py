@@ -24,6 +24,7 @@ SUBCOMMANDS = {
     "merge": "revise",
     "filter": "filter",
     "serve": "serve",
+    "demo": "demo",
     "fetch": "fetch",
 }
 
