@@ -80,7 +80,7 @@ def serve(
                 f"Cannot listen on {path or '{}:{}'.format(*address)} ({cause}): "
                 "choose another --port or --socket."
             ) from error
-        asyncio.run(server.Server(service, _log).run(listener))
+        asyncio.run(server.Server(service, _log).run_until_signalled(listener))
 
 
 def _log(line: str) -> None:

@@ -23,7 +23,8 @@ _BLOCK = re.compile(
     rf"|select|input|textarea|button|section|article|header|footer|address)\b{_ATTRIBUTES}"
 )
 _HIDDEN = re.compile(
-    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|opacity\s*+:\s*+0(?![.\d])|\shidden(?=[\s>]|=\W)"
+    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|opacity\s*+:\s*+0(?![.\d])"
+    r"|(?<![:=])\shidden(?=[\s>]|=\W)"
 )
 # Layouts give a container this size and its children another, so it hides only its own text.
 _TINY = re.compile(r"font-size\s*+:\s*+(?:0|1p[xt])(?![.\d])")
@@ -77,5 +78,6 @@ def _without_hidden(source: str, lower: str) -> str:
             del kept[start:]
             kept.append("\0" + text)
             continue
-        kept.append(f"<{slash}{name}{attributes}{'' if _TINY.search(style) else text}")
+        tiny = text.strip() and _TINY.search(style)
+        kept.append(f"<{slash}{name}{attributes}{'' if tiny else text}")
     return "".join(kept)

@@ -25,6 +25,7 @@ _GROUP_OF_HEADER = {
 
 # Characters. Reading more gained no accuracy, and a new process interprets this much in 50 ms.
 LONGEST_BODY = 16_000
+MOST_BODIES = 16  # that have a share of their own. Those in the middle have one between them.
 LONGEST_FIELD = 300
 LONGEST_LIST = 1_000  # of link hosts, tags or attachments
 
@@ -89,6 +90,9 @@ def _shared_out(bodies: list[str]) -> list[str]:
     if sum(map(len, bodies)) <= LONGEST_BODY:
         return bodies
     bodies, room = list(dict.fromkeys(filter(None, map(str.strip, bodies)))), LONGEST_BODY
+    if len(bodies) > MOST_BODIES:
+        ends = MOST_BODIES // 2
+        bodies[ends:-ends] = ["\n".join(bodies[ends:-ends])]
     for done, at in enumerate(sorted(range(len(bodies)), key=lambda at: len(bodies[at]))):
         bodies[at] = _abridged(bodies[at], room // (len(bodies) - done))
         room -= len(bodies[at])

@@ -118,22 +118,28 @@ class Client:
 
 
 class Server:
-    """Serves until SIGTERM or SIGINT, and then lets requests finish."""
+    """Answers clients, and logs a line for each."""
 
     def __init__(self, service: Service, log: Callable[[str], None]) -> None:
         self._service, self._log = service, log
         self._clients: dict[Client, None] = {}  # the oldest first
 
-    async def run(self, listener: socket.socket) -> None:
-        stop, name = asyncio.Event(), listener.getsockname()
+    async def run_until_signalled(self, listener: socket.socket) -> None:
+        stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await self.run(listener, stop)
+
+    async def run(self, listener: socket.socket, stop: asyncio.Event) -> None:
+        """Serve until told to stop, and then let requests finish."""
+        name = listener.getsockname()
         server = await asyncio.start_server(
             self._serve, sock=listener, limit=LONGEST_LINE, backlog=BACKLOG
         )
         self._log(f"Listening on {name if isinstance(name, str) else f'{name[0]}:{name[1]}'}")
         await stop.wait()
         server.close()
+        self._log("Stopping")
         while others := asyncio.all_tasks() - {asyncio.current_task()}:
             for client in self._clients:
                 client.hurry(GRACE_SECONDS)

@@ -78,8 +78,8 @@ def widely_used(letters: Sequence[Letter], least: int) -> np.ndarray:
     """The keys of the features that enough senders used."""
     written = defaultdict(list)
     for each in letters:
-        written[each.sender] += each.text.parts
-    keys = np.concatenate([SCHEME.bags([Structured(parts)]).keys for parts in written.values()])
+        written[each.sender].append(each.text)
+    keys = np.concatenate([np.unique(SCHEME.bags(texts).keys) for texts in written.values()])
     keys, senders = np.unique(keys, return_counts=True)
     return keys[senders >= least]
 
