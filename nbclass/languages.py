@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from .counts.table import Integers
 from .features import Scheme
-from .features.chars import plain_words
 from .features.texts import Batch, Text, pack
 from .knowledge import Knowledge
 from .weights import Floats
@@ -67,17 +66,13 @@ class Languages(Knowledge):
         return Backoff(*self.known.unpacked(width), *self.ngrams.unpacked(width), width)
 
     def score(self, texts: Sequence[Text]) -> tuple[Floats, NDArray[np.bool_]]:
-        scores, words = self.weights.score(*plain_words(pack(texts)))
-        return scores, words.astype(np.bool_)
+        return self.weights.score(pack(texts))
 
     def shares(self, batch: Batch, label: int, rival: int) -> tuple[float, Integers, Floats]:
-        folded, tokens = plain_words(batch)
-        keys, which = np.unique(tokens.keys, return_inverse=True)
-        values = np.bincount(which, self.weights.shares(folded, tokens, label, rival))
-        return 0.0, keys, values.astype(np.float64)
+        return self.weights.shares(batch, label, rival)
 
     def presence(self, keys: Integers) -> tuple[Floats, NDArray[np.bool_]]:
-        index, rows, *_, width = self.weights
+        index, rows, width = self.weights.words, self.weights.word_rows, len(self.labels)
         found = np.where(keys < 0, UNKNOWN, find(keys.clip(0) >> CUT_BITS, index))
         values = np.stack([column(found, label, rows, width) for label in range(width)], axis=1)
         frequencies = np.exp((values - self.floors[found, None]) / STEPS)

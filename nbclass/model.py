@@ -98,7 +98,7 @@ class Model:
             return Result(None, 0.0, (), np.empty(0))
         log_prior = _log_prior(knowledge, among)
         scores, evidence = knowledge.score([checked])
-        (values,) = star.posterior(log_prior, scores)
+        values = star.posterior(log_prior, scores)[0]
         best = values.argmax()
         label, probability = (
             labels[best] if evidence[0] and knowledge.ready else None,

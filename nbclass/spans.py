@@ -22,11 +22,11 @@ from .labels import Label
 from .weights import Floats
 
 # What a change of language costs, in nats. These were chosen on development sentences, joined at
-# random, to find most changes while splitting under one text in a hundred that has none.
-CHANGE_WITHIN_SENTENCE = 30.0
-CHANGE_AFTER_SENTENCE = 14.0
+# random. The few unmixed sentences that they split mostly quote a title in another language.
+CHANGE_WITHIN_SENTENCE = 22.0
+CHANGE_AFTER_SENTENCE = 9.0
 # Close relatives trade the lead by chance, so a run must beat its neighbour by this much a word.
-LEAST_LEAD = 1.0
+LEAST_LEAD = 1.5
 WORDS_AT_ONCE = 2048
 
 _SENTENCE_END = re.compile(r"[.!?…:;]\W*\s|[\n。！？؟।]")

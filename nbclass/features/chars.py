@@ -1,9 +1,11 @@
 """The character cutter: the words of a text that are language, and their n-grams."""
 
+from inspect import unwrap
+
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, kernel
+from bncore.jit import empty, inline, kernel
 
 from .alphabet import KIND, SPACE, UNSPACED, Units, fold, table
 from .keys import GROUP, NGRAMS, PAIRS, Features, extend, finish, join
@@ -22,11 +24,32 @@ def cut(batch: Batch) -> Features:
 
 def plain_words(batch: Batch) -> tuple[Units, Tokens]:
     """Each document's words, outside addresses, markup, codes and a mail message's headers."""
-    codes = batch.codes
-    folded = fold(codes, batch.bounds, table())
-    erase(folded, codes, batch.fields)
-    keys, bounds, starts, ends = tokenize(folded, False)
-    return folded, Tokens(keys, bounds[batch.documents], starts, ends)
+    return _read_words(batch.codes, batch.bounds, batch.fields, batch.documents, table())
+
+
+# Each step is a kernel of its own. Joined in one, they cost a short text only one call.
+_fold, _tokenize = inline(unwrap(fold)), inline(unwrap(tokenize))
+
+
+@inline
+def read_words(
+    codes: NDArray[np.uint32],
+    parts: NDArray[np.int64],
+    fields: NDArray[np.int64],
+    documents: NDArray[np.int64],
+    alphabet: NDArray[np.int32],
+) -> tuple[Units, Tokens]:
+    """`plain_words`, for kernels."""
+    folded = _fold(codes, parts, alphabet)
+    erase(folded, codes, fields)
+    keys, of_part, starts, ends = _tokenize(folded, False)
+    bounds = empty(len(documents), np.int64)
+    for document in range(len(documents)):
+        bounds[document] = of_part[documents[document]]
+    return folded, Tokens(keys, bounds, starts, ends)
+
+
+_read_words = kernel(steps=lambda codes, *_: 4 * len(codes))(read_words)
 
 
 @kernel(steps=lambda _, starts, ends: 8 * LONGEST * len(starts))

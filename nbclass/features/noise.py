@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import inline, kernel
+from bncore.jit import inline
 
 from .alphabet import DIGIT, KIND, KIND_BITS, LETTER, SPACE, SYMBOL, UNSPACED, Units
 
@@ -23,17 +23,25 @@ WWW, SCRIPT, STYLE = (
 LONGEST_NAME = 8  # of an HTML entity or a BBCode tag, as in &epsilon; and [/spoiler]
 
 
-@kernel(steps=lambda folded, *_: 2 * len(folded.units))
+@inline
 def erase(folded: Units, codes: NDArray[np.uint32], fields: NDArray[np.int64]) -> None:
     """Turn noise, and every part that has a name, into spaces: in place and in linear time."""
+    lettered = 0
+    for at in range(len(codes)):
+        lettered += _is_emoji(codes[at])
+    for at in range(len(folded.units) if lettered else 0):
+        if _is_emoji(codes[folded.origins[at]]):
+            folded.units[at] = SPACE
     for part in range(len(fields)):
         units = folded.units[folded.bounds[part] : folded.bounds[part + 1]]
-        origins = folded.origins[folded.bounds[part] : folded.bounds[part + 1]]
+        for at in range(len(units) if fields[part] else 0):
+            units[at] = SPACE
         for at in range(len(units)):
-            unit, kind = units[at], units[at] & KIND
-            if fields[part] or (codes[origins[at]] >= 0x2122 and _is_emoji(codes[origins[at]])):
-                units[at] = SPACE
-            elif (kind == SYMBOL) | (kind == DIGIT) | (unit == UNDERSCORE):
+            if (
+                (units[at] & KIND == SYMBOL)
+                | (units[at] & KIND == DIGIT)
+                | (units[at] == UNDERSCORE)
+            ):
                 start, end = _noise_around(units, at)
                 for inside in range(start, end):
                     units[inside] = SPACE
@@ -42,7 +50,8 @@ def erase(folded: Units, codes: NDArray[np.uint32], fields: NDArray[np.int64]) -
 @inline
 def _is_emoji(code: int) -> bool:
     """Whether this is one of the emoji that fold to letters, such as ™, ℹ and 🈵."""
-    return code in (0x2122, 0x2139, 0x24C2, 0x3297, 0x3299) or 0x1F200 <= code <= 0x1F2FF
+    latin = (code == 0x2122) | (code == 0x2139) | (code == 0x24C2)
+    return latin | (code == 0x3297) | (code == 0x3299) | (code >> 8 == 0x1F2)
 
 
 @inline
@@ -50,7 +59,7 @@ def _noise_around(units: NDArray[np.int32], at: int) -> tuple[int, int]:
     """The extent of the noise that the symbol or digit `units[at]` gives away, if any."""
     unit, before, after = units[at], _unit(units, at - 1), _unit(units, at + 1)
     if unit & KIND == DIGIT:
-        return _code(units, at) if _plain(before) else (at, at + 1)
+        return _code(units, at) if _plain(before) or before in (PLUS, SLASH) else (at, at + 1)
     if unit == UNDERSCORE:  # in an identifier, or around emphasis
         return _code(units, at) if _plain(before) and _plain(after) else (at, at + 1)
     if unit == LESS and (_plain(after) or after in (SLASH, BANG, QUESTION)):
@@ -59,7 +68,7 @@ def _noise_around(units: NDArray[np.int32], at: int) -> tuple[int, int]:
         return at, _name_end(units, at, SEMICOLON if unit == AMPERSAND else CLOSE)
     if unit in (AT, HASH) and after & KIND >= LETTER:
         return _code(units, at)[0] if unit == AT else at, _address_end(units, at)
-    if unit in (COLON, SEMICOLON) and before == SPACE and _plain(after):  # :smile: and ;P
+    if unit in (COLON, SEMICOLON, SLASH) and before == SPACE and _plain(after):  # :smile: ;P /usr
         return _code(units, at + 1)
     if unit == EQUALS and _plain(before):  # an attribute, or the padding of base64
         return _code(units, at - 1)

@@ -14,6 +14,8 @@ from .keys import FIELDS, key_of
 LONGEST_TEXT = 32 << 20  # characters: ten times War and Peace
 BATCH_SIZE = 1 << 17  # characters: a batch's arrays stay in the processor's cache
 
+_NO_FIELD, _ONE_PART = np.zeros(1, np.int64), np.arange(2, dtype=np.int64)
+
 
 class Part(NamedTuple):
     """A piece of a structured text. Words under a name, such as a header's, count apart."""
@@ -99,6 +101,8 @@ def split(texts: Sequence[Text], size: int = BATCH_SIZE, most: int = BATCH_SIZE)
 
 def pack(texts: Sequence[Text]) -> Batch:
     """Lay checked texts end to end."""
+    if len(texts) == 1 and isinstance(text := texts[0], str):  # the commonest call
+        return Batch(text, np.array((0, len(text)), np.int64), _NO_FIELD, _ONE_PART)
     if Structured in map(type, texts):
         each = [text.parts if isinstance(text, Structured) else [Part(text)] for text in texts]
         strings = [part.text for parts in each for part in parts]

@@ -5,15 +5,20 @@ way a word's log likelihoods are measured from a floor a fixed way below the bes
 or quotation can then outweigh the words around it, and rows are sparse.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import unwrap
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, inline, kernel, zeros
-from nbclass.features.alphabet import Units
-from nbclass.features.chars import ngrams
+from bncore.jit import empty, inline, kernel, prefetch, zeros
+from nbclass.counts.table import Integers
+from nbclass.features.alphabet import table
+from nbclass.features.chars import ngrams, plain_words, read_words
 from nbclass.features.keys import KEY_BITS
+from nbclass.features.texts import Batch, pack
 from nbclass.features.words import Tokens
 
 from . import Floats
@@ -27,19 +32,23 @@ CUT_BITS = KEY_BITS - SHORT_KEY_BITS
 
 # Words overlap, so the sum over n of them is scaled by STRENGTH / n ** DAMPING. Both were fitted
 # for calibration on the benchmark's development files.
-STRENGTH = 1.0
-DAMPING = 0.25
-RECOGNISED_SHARE = 1 / 3  # of a text's letters: with less, what is recognised is put down to luck
+STRENGTH = 0.6
+DAMPING = 0.1
+# The floor keeps one word from ruling a language out. One that every word puts there is ruled out.
+SPOKEN_FOR = 5.0
+RECOGNISED_SHARE = 0.4  # of a text's letters: with less, what is recognised is put down to luck
 
 # Spelling is most of the work. It is skipped where the known words put one label this far ahead,
-# plus so much for each unknown word, which changed no answer on the development files.
-SAFE_LEAD = 12 * STEPS
-SAFE_LEAD_PER_WORD = 1 * STEPS
+# plus so much for each unknown word. On the development files that cost no accuracy.
+SAFE_LEAD = 7 * STEPS
+SAFE_LEAD_PER_WORD = STEPS // 2
+SENTENCE_KEYS = 200  # about as many rows as the first-level cache can take at once
 
 Counts = NDArray[np.int32]
 
 
-class Backoff(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Backoff:
     """An n-gram's weights are against typing at random, so gibberish sums to less than 0."""
 
     words: Index
@@ -48,83 +57,117 @@ class Backoff(NamedTuple):
     ngram_rows: Rows
     width: int
 
-    def score(self, folded: Units, tokens: Tokens) -> tuple[Floats, Counts]:
-        """The log likelihoods of each run of tokens, (runs, labels), and how many words gave them.
+    def score(self, batch: Batch) -> tuple[Floats, NDArray[np.bool_]]:
+        """Each document's log likelihoods, (documents, labels), and whether it had evidence."""
+        return _score(batch.codes, batch.bounds, batch.fields, batch.documents, self._plain)[:2]
 
-        A run that is in no known language has no words, and log likelihoods of 0.
-        """
-        found = find(tokens.keys >> CUT_BITS, self.words)
-        totals, starts, ends, runs = _add_known(tokens, found, self.word_rows, self.width)
-        keys, bounds = ngrams(folded.units, starts, ends)
-        spelling = find(keys >> CUT_BITS, self.ngrams)
-        return _add_spelt(tokens, totals, starts, ends, runs, spelling, bounds, self.ngram_rows)
+    @cached_property
+    def _plain(self) -> tuple[Any, ...]:
+        """Plain tuples: numba takes as long to recognise named ones as to score a sentence."""
+        parts = self.words, self.word_rows, self.ngrams, self.ngram_rows
+        return table(), *map(tuple, parts), self.width
 
-    def shares(self, folded: Units, tokens: Tokens, label: int, rival: int) -> Floats:
-        """What each token of one run adds to the log odds of a label against a rival."""
-        found = find(tokens.keys >> CUT_BITS, self.words)
-        _, spelt, _, _ = _add_known(tokens, found, self.word_rows, self.width)
-        (words,) = self.score(folded, tokens)[1].tolist()
-        alone, _ = self.score(folded, tokens._replace(bounds=np.arange(len(found) + 1)))
-        counted = (found != UNKNOWN) | (len(spelt) > 0)
-        return (alone[:, label] - alone[:, rival]) * counted * (words and words**-DAMPING)
+    def shares(self, batch: Batch, label: int, rival: int) -> tuple[float, Integers, Floats]:
+        """One document's log likelihood ratio of a label to a rival: the base, and each word's."""
+        (scores,), _, (words,), spelt = _score(batch.codes, *batch[1:], self._plain)
+        folded, tokens = plain_words(batch)
+        keys, first, repeats = np.unique(tokens.keys, return_index=True, return_counts=True)
+        spans = folded.origins[np.stack([tokens.starts[first], tokens.ends[first]], axis=1)]
+        alone, _ = self.score(pack([batch.text[start:end] for start, end in spans]))
+        alone -= SPOKEN_FOR * (alone > 0)
+        counted = (find(keys >> CUT_BITS, self.words) != UNKNOWN) | (spelt > 0)
+        scale = words**-DAMPING if words else 0.0
+        values = (alone[:, label] - alone[:, rival]) * counted * repeats * scale
+        return scores[label] - scores[rival] - values.sum(), keys, values
 
 
-@kernel(steps=lambda tokens, found, _, width: 30 * len(found) + 2 * width * len(tokens.bounds))
-def _add_known(
-    tokens: Tokens, found: Counts, rows: Rows, width: int
-) -> tuple[Counts, Counts, Counts, Counts]:
-    """Each run's totals, end to end, and the start, end and run of each word to be spelt."""
-    totals = zeros((len(tokens.bounds) - 1) * width, np.int32)
-    room = len(found) + 1
-    starts, ends, runs = empty(room, np.int32), empty(room, np.int32), empty(room, np.int32)
-    n = 0
-    for run in range(len(tokens.bounds) - 1):
-        total, before = totals[run * width : (run + 1) * width], n
-        add_rows(total, found, tokens.bounds[run], tokens.bounds[run + 1], rows)
-        for word in range(tokens.bounds[run], tokens.bounds[run + 1]):
-            starts[n], ends[n], runs[n] = tokens.starts[word], tokens.ends[word], run
+_find, _ngrams = inline(unwrap(find)), inline(unwrap(ngrams))
+
+
+@kernel(steps=lambda codes, parts, *_: 40 * len(codes) + 500 * len(parts))
+def _score(
+    codes: NDArray[np.uint32],
+    parts: Integers,
+    fields: Integers,
+    documents: Integers,
+    weights: tuple[Any, ...],
+) -> tuple[Floats, NDArray[np.bool_], Counts, int]:
+    """The scores, the evidence, the words that each document's rest on, and how many were spelt."""
+    alphabet, width = weights[0], weights[5]
+    word_rows, ngram_rows = Rows(*weights[2]), Rows(*weights[4])
+    folded, tokens = read_words(codes, parts, fields, documents, alphabet)
+    found = _look_up(tokens.keys, Index(*weights[1]), word_rows)
+    totals, unknown = _add_known(tokens, found, word_rows, width)
+    keys, bounds = _ngrams(folded.units, unknown.starts, unknown.ends)
+    found = _look_up(keys, Index(*weights[3]), ngram_rows)
+
+    scores = zeros((len(documents) - 1, width), np.float64)
+    evidence, words = zeros(len(scores), np.bool_), zeros(len(scores), np.int32)
+    spelt = zeros(width, np.int32)
+    for document in range(len(scores)):
+        total = totals[document * width : (document + 1) * width]
+        count, letters, gibberish = tokens.bounds[document + 1] - tokens.bounds[document], 0, 0
+        for word in range(tokens.bounds[document], tokens.bounds[document + 1]):
+            letters += tokens.ends[word] - tokens.starts[word]
+        for word in range(unknown.bounds[document], unknown.bounds[document + 1]):
+            add_rows(spelt, found, bounds[word], bounds[word + 1], ngram_rows)
+            if not _move_if_language(spelt, total):
+                count -= 1
+                gibberish += unknown.ends[word] - unknown.starts[word]
+        if letters - gibberish > RECOGNISED_SHARE * letters:
+            evidence[document], words[document] = True, count
+            scale = STRENGTH / STEPS / count**DAMPING
+            for label in range(len(total)):
+                scores[document, label] = scale * total[label] + SPOKEN_FOR * (total[label] > 0)
+    return scores, evidence, words, len(unknown.starts)
+
+
+@inline
+def _add_known(tokens: Tokens, found: Counts, rows: Rows, width: int) -> tuple[Counts, Tokens]:
+    """Each document's totals, end to end, and the words that are left to be spelt."""
+    totals, bounds = (
+        zeros((len(tokens.bounds) - 1) * width, np.int32),
+        zeros(len(tokens.bounds), np.int64),
+    )
+    starts, ends, n = empty(len(found) + 1, np.int32), empty(len(found) + 1, np.int32), 0
+    for document in range(len(bounds) - 1):
+        total = totals[document * width : (document + 1) * width]
+        add_rows(total, found, tokens.bounds[document], tokens.bounds[document + 1], rows)
+        for word in range(tokens.bounds[document], tokens.bounds[document + 1]):
+            starts[n], ends[n] = tokens.starts[word], tokens.ends[word]
             n += found[word] == UNKNOWN
-        if _within(total, SAFE_LEAD + SAFE_LEAD_PER_WORD * (n - before)) == 1:
-            n = before
-    return totals, starts[:n], ends[:n], runs[:n]
+        if _within(total, SAFE_LEAD + SAFE_LEAD_PER_WORD * (n - bounds[document])) == 1:
+            n = bounds[document]
+        bounds[document + 1] = n
+    return totals, Tokens(tokens.keys[:0], bounds, starts[:n], ends[:n])
 
 
-@kernel(steps=lambda _, totals, starts, *rest: 2 * len(totals) + 3000 * len(starts))
-def _add_spelt(
-    tokens: Tokens,
-    totals: Counts,
-    starts: Counts,
-    ends: Counts,
-    runs: Counts,
-    spelling: Counts,
-    bounds: NDArray[np.int64],
-    rows: Rows,
-) -> tuple[Floats, Counts]:
-    """Add the spelt words that are not gibberish, and temper the totals."""
-    size = len(tokens.bounds) - 1
-    width = len(totals) // max(size, 1)
-    scores, counted = empty((size, width), np.float64), empty(size, np.int32)
-    spelt, word = zeros(width, np.int32), 0
-    for run in range(size):
-        total = totals[run * width : (run + 1) * width]
-        words, letters, gibberish = tokens.bounds[run + 1] - tokens.bounds[run], 0, 0
-        for token in range(tokens.bounds[run], tokens.bounds[run + 1]):
-            letters += tokens.ends[token] - tokens.starts[token]
-        while word < len(runs) and runs[word] == run:
-            add_rows(spelt, spelling, bounds[word], bounds[word + 1], rows)
-            best = _highest(spelt)
-            for label in range(width):
-                total[label] += max(spelt[label] - best + MOST_EVIDENCE, 0) * (best > 0)
-                spelt[label] = 0
-            if best <= 0:
-                words -= 1
-                gibberish += ends[word] - starts[word]
-            word += 1
-        counted[run] = words if letters - gibberish > RECOGNISED_SHARE * letters else 0
-        scale = STRENGTH / STEPS / words**DAMPING if counted[run] else 0.0
-        for label in range(width):
-            scores[run, label] = scale * total[label]
-    return scores, counted
+@inline
+def _move_if_language(spelt: Counts, total: Counts) -> bool:
+    """Clear a spelt word's sums, adding them to the total unless it is gibberish."""
+    best = _highest(spelt)
+    for label in range(len(total)):
+        total[label] += max(spelt[label] - best + MOST_EVIDENCE, 0) * (best > 0)
+        spelt[label] = 0
+    return best > 0
+
+
+@inline
+def _look_up(keys: Integers, index: Index, rows: Rows) -> Counts:
+    """`find`, cutting the keys short in place.
+
+    `find` and `add_rows` fetch ahead only among many keys, so a sentence's are fetched here.
+    """
+    for at in range(len(keys)):
+        keys[at] >>= CUT_BITS
+    few = len(keys) if len(keys) < SENTENCE_KEYS else 0
+    for at in range(few):
+        prefetch(index.keys, index.directory[keys[at] >> index.shift])
+    found: Counts = _find(keys, index)
+    for at in range(few):
+        prefetch(rows.labels, rows.starts[found[at]])
+        prefetch(rows.values, rows.starts[found[at]])
+    return found
 
 
 @inline
