@@ -22,12 +22,13 @@ _BLOCK = re.compile(
     r"</?(?ai:t[dhr]|br|p|div|table|li|[ou]l|d[dlt]|h[r1-6]|center|blockquote|pre|body|form|option"
     rf"|select|input|textarea|button|section|article|header|footer|address)\b{_ATTRIBUTES}"
 )
-_HIDDEN = re.compile(
-    r"display\s*+:\s*+none|visibility\s*+:\s*+hidden|opacity\s*+:\s*+0(?![.\d])"
-    r"|(?<![:=])\shidden(?=[\s>]|=\W)"
-)
+_ATTRIBUTE = re.compile(r"""([^\s=/>]++)(?:\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s>]*+))?""")
+_HIDING = [r"display\s*+:\s*+none", r"visibility\s*+:\s*+hidden", r"opacity\s*+:\s*+0(?![.\d])"]
+_HIDING_STYLE = re.compile("|".join(_HIDING))
 # Layouts give a container this size and its children another, so it hides only its own text.
 _TINY = re.compile(r"font-size\s*+:\s*+(?:0|1p[xt])(?![.\d])")
+# Searched for one at a time, since a pattern that starts with a literal is ten times as fast.
+_CUES = [_TINY, *map(re.compile, [*_HIDING, r"hidden(?<=\shidden)"])]
 _NAME = re.compile(r"[< ]((?<=<)[a-z]++|[a-z]++(?==))")
 _SPLIT_WORD = re.compile(r"\0(?<=[a-z]\0)\0*+[a-z]")
 _LONG_NUMBER = re.compile(r"&#(x?)0*+([0-9a-f]{0,8})[0-9]*+", re.IGNORECASE)
@@ -49,8 +50,8 @@ def render(source: str) -> Page:
     """
     shown, tricks = _UNSHOWN.sub("\0", source.replace("\0", "")), []
     lower = shown.lower()
-    if any(cue in lower for cue in ("none", "hidden", "opacity")) or _TINY.search(lower):
-        shown, whole = _without_hidden(shown, lower), shown
+    if any(cue.search(lower) for cue in _CUES):
+        shown, whole = _without_hidden(shown), shown
         tricks += ["hidden"] * (shown != whole)
     text = _ANY_TAG.sub("\0", _BLOCK.sub(" ", shown))
     tricks += ["split"] * bool(_SPLIT_WORD.search(text))
@@ -63,17 +64,16 @@ def render(source: str) -> Page:
     )
 
 
-def _without_hidden(source: str, lower: str) -> str:
+def _without_hidden(source: str) -> str:
     """Drop the elements that a style hides. One that is never closed hides nothing."""
-    if not (_HIDDEN.search(lower) or _TINY.search(lower)):
-        return source
     pieces = _TAG.split(source)
     kept = [pieces[0]]
     opened = defaultdict[str, list[int | None]](list)  # where each hidden one began, among `kept`
     for slash, name, attributes, text in zip(*(pieces[i::4] for i in range(1, 5)), strict=True):
-        starts, style = opened[name.lower()], attributes.lower()
+        starts, values = opened[name.lower()], dict(_ATTRIBUTE.findall(attributes.lower()))
+        style = values.get("style", "")
         if not slash:
-            starts.append(len(kept) if _HIDDEN.search(style) else None)
+            starts.append(len(kept) if "hidden" in values or _HIDING_STYLE.search(style) else None)
         elif starts and (start := starts.pop()) is not None:
             del kept[start:]
             kept.append("\0" + text)

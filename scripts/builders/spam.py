@@ -33,17 +33,18 @@ SCHEME = Scheme()
 
 # A feature is kept if this many senders used it, which rules out a signature or a nickname.
 SENDERS = 5
-SENDERS_OF_A_MAILBOX_NAME = 40  # enough that it is a word, such as `sales`, or a common first name
+SENDERS_OF_A_COMMON_WORD = 40  # which is kept even if it is part of an address, as `news` is
 # The corpus has few newsletters and receipts, its "hard ham", and they are what filters lose.
 HARD_HAM_WEIGHT = 10
 # A factor on the fitted confidence, which keeps losses under 0.1% on Enron-Spam's training part.
 CAUTION = 0.87
 
 _MESSAGE = re.compile(r"package/data/([a-z-]+)-\d/.*\.txt")
+_ADDRESS = r"(?<![\w.+=-])[\w.+=-]++ ?@ ?[\w.-]+"
 # Lines that name who is quoted, addresses, links and long numbers.
 _PERSONAL = re.compile(
     r"(?m)^.{0,200}\b(?:wrote|writes|said):.*|^\W*(?:From|To|Cc):.*"
-    r"|(?<![\w.+=-])[\w.+=-]++ ?@ ?[\w.-]+|https?://\S+|\d[\d() .-]{3,}\d"
+    rf"|{_ADDRESS}|https?://\S+|\d[\d() .-]{{3,}}\d"
 )
 # Quotations, list tags and punctuation mostly tell that the corpus's ham came from mailing lists.
 _QUIRK = re.compile(r"(?m)^[ \t]*>.*|^Re:|\[[\w-]+\]|[^\w\s$!%?]|_")
@@ -52,6 +53,7 @@ _QUIRK = re.compile(r"(?m)^[ \t]*>.*|^Re:|\[[\w-]+\]|[^\w\s$!%?]|_")
 class Letter(NamedTuple):
     kind: str  # easy-ham, hard-ham or spam
     sender: str
+    addresses: str  # all that stand in its headers
     text: Structured  # the subject and the body
 
     @property
@@ -63,7 +65,9 @@ def letter(kind: str, data: bytes) -> Letter:
     message = parse_message(data)
     texts = [part.text for part in structured(message).parts if not part.name]
     parts = [Part(_QUIRK.sub(" ", _PERSONAL.sub(" ", text))) for text in texts]
-    return Letter(kind, parseaddr(message.header("from"))[1].lower(), Structured(parts))
+    addresses = " ".join(re.findall(_ADDRESS, " ".join(value for _, value in message.headers)))
+    sender = parseaddr(message.header("from"))[1]
+    return Letter(kind, sender.lower(), addresses.lower(), Structured(parts))
 
 
 def fetch() -> list[Letter]:
@@ -85,10 +89,11 @@ def widely_used(letters: Sequence[Letter], least: int) -> np.ndarray:
 
 
 def anonymous(letters: Sequence[Letter]) -> list[Letter]:
-    """The letters without the words that stand before the @ of a sender's address."""
-    mailboxes = np.array([each.sender.partition("@")[0] for each in letters], object)
-    common = widely_used(letters, SENDERS_OF_A_MAILBOX_NAME)
-    rare = set(mailboxes[~np.isin(names.keys_of(mailboxes, SCHEME), common)])
+    """The letters without the words of real correspondents' addresses. Spam's are forged."""
+    addresses = " ".join({each.addresses for each in letters if each.label == "ham"})
+    words = np.array(sorted(set(re.findall(r"\w+", addresses))), object)
+    common = widely_used(letters, SENDERS_OF_A_COMMON_WORD)
+    rare = set(words[~np.isin(names.keys_of(words, SCHEME), common)])
 
     def without(part: Part) -> Part:
         return Part(re.sub(r"\w+", lambda word: word[0] * (word[0].lower() not in rare), part.text))

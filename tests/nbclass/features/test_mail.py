@@ -95,6 +95,7 @@ def test_a_missing_part_is_unobserved():
         ("<style>p {}</style><script>x<y</script> hello", "hello", []),
         ('<a title="a > b">link</a> 1 < 2', "link 1 < 2", []),
         ('A <div style="DISPLAY: none"><div>x</div>y</div> B', "A B", ["hidden"]),
+        ('<p title="a hidden display:none">shown</p>', "shown", []),
         ("A <p hidden>x</p> B", "A B", ["hidden"]),
         ('A <font style="font-size:0px">x</font> B', "A B", ["hidden"]),
         ('<td style="font-size:0"><p style="font-size:14px">shown</p></td>', "shown", []),
