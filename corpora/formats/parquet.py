@@ -21,7 +21,8 @@ def shards(stream: Stream, request: Request) -> Iterator[Shard]:
         import pyarrow.parquet
     except ImportError:
         raise CorpusError(
-            f"{stream.name} is Parquet, which needs an extra: pip install 'nbclass[parquet]'."
+            f"{stream.name} is Parquet, which needs an extra: "
+            """run pip install ".[parquet]" in nbclass's folder."""
         ) from None
     data = b"" if stream.path else stream.container()
     source = stream.path or pyarrow.BufferReader(data)
