@@ -45,6 +45,7 @@ def create(location: str | None = None) -> Starlette:
     classifier, identifier = storage.load(names["words"]), storage.load(names["chars"])
     if len(classifier.labels) < 2 or not identifier.labels:
         raise ValueError(f"{location} has too few labels to compare: teach it some more first.")
+    judge = partial(message.answer, classifier)
     about = {
         "classifier": Path(names["words"]).name,
         "identifier": Path(names["chars"]).name,
@@ -54,7 +55,8 @@ def create(location: str | None = None) -> Starlette:
     return Starlette(
         routes=[
             Route("/api/about", lambda _: JSONResponse(about)),
-            _post("message", message.read, partial(message.answer, classifier), LARGEST_MESSAGE),
+            _post("message", message.read, judge, LARGEST_MESSAGE),
+            _post("mail", partial(message.read, is_mail=True), judge, LARGEST_MESSAGE),
             _post("language", bytes.decode, partial(language.answer, identifier), LARGEST_TEXT),
             _post("words", _evidence, partial(words.answer, classifier), LARGEST_QUERY),
             *(

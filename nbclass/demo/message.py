@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
-from corpora.formats import single
+from corpora.formats import mail, single
 from corpora.report import Report
 from nbclass.explanation import Explanation
 from nbclass.features.texts import Part, Structured, Text, as_text
@@ -27,11 +27,16 @@ def filters_spam(model: Model) -> bool:
     return len(names) == 2 and POLICY.spam_label in names
 
 
-def read(data: bytes) -> Text:
-    """What was typed or dropped, which is mail if it starts with mail's headers."""
+def read(data: bytes, is_mail: bool = False) -> Text:
+    """What was typed or dropped. Headers at its start also show that it is mail."""
     if single.is_binary(data, None):
         raise ValueError("That is not text or mail: save the message as an .eml file.")
-    text = as_text(single.parse(data, "", None, Report()))
+    if mail.is_mailbox(data):
+        data, *others = mail.split(data)
+        is_mail = True
+        if others:
+            raise ValueError("That is a whole mailbox: give it to `nbclass classify` instead.")
+    text = as_text(single.parse(data, ".eml" if is_mail else "", None, Report()))
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"The page shows {LONGEST_TEXT:,} characters at most: shorten the text.")
     return text

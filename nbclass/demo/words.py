@@ -1,19 +1,27 @@
 """The exact posterior when a few words are present or absent, and the rest unknown."""
 
+from collections import defaultdict
+from itertools import zip_longest
 from typing import Any
 
 from nbclass.model import Model
 from nbclass.occurrence import STATES
 
 OPENING_WORDS = 5
+OPENING_CANDIDATES = 200
 MOST_WORDS = 24
 LABELS_SHOWN = 4
 SUGGESTIONS = 3
 
 
 def openers(model: Model) -> list[str]:
-    """The words that the drawing starts with."""
-    return [suggestion.word for suggestion in model.suggest(most=OPENING_WORDS)]
+    """The words that the drawing starts with: the most telling for each label, in turns."""
+    by_label = defaultdict(list)
+    for word, _, label in model.suggest(most=OPENING_CANDIDATES):
+        by_label[label].append(word)
+    return [word for turn in zip_longest(*by_label.values()) for word in turn if word][
+        :OPENING_WORDS
+    ]
 
 
 def answer(model: Model, terms: dict[str, str | None]) -> dict[str, Any]:

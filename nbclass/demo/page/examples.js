@@ -3,7 +3,8 @@
 export const MESSAGES = {
   "A prize":
     "Congratulations! As we discussed, you have been selected to receive a FREE $500 gift card. " +
-    "I think this offer ends tomorrow, so click here to claim your prize today.",
+    "There is no obligation, and no credit check. I think the offer ends tomorrow, so click " +
+    "here to claim your money now. To be removed from our mailing list, simply reply.",
   "A colleague":
     "I tried the patch last night and it seems to fix the problem, but the tests are still slow. " +
     "Could we look at it after Thursday's meeting? Thanks for your help.",

@@ -19,7 +19,7 @@ export default function start(view, about) {
   function open(file) {
     box.value = picker.value = "";
     box.placeholder = `Showing ${file.name}. Type here to start again.`;
-    ask("message", file);
+    ask(/\.emlx?$/i.test(file.name) ? "mail" : "message", file);
   }
 
   box.oninput = () => {

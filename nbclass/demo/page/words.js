@@ -12,19 +12,30 @@ export default function start(view, about) {
   let states = new Map(about.words.map((word, i) => [word, i ? null : "present"]));
 
   const ask = asker(view, show);
-  const send = (...added) => ask("words", JSON.stringify([...added, ...states]));
-  const change = (edit) => (edit(), send());
+  const send = (...added) => ask("words", JSON.stringify([...states, ...added]));
 
   function leaf(word) {
-    const remove = () => (change(() => states.delete(word)), input.focus());
+    function observe(state) {
+      states.set(word, state);
+      send();
+    }
+    function remove() {
+      states.delete(word);
+      send();
+      form.querySelector("button").focus();
+    }
     return el("li.node", {}, el("b", { title: word }, word), el("span.chance"),
-      choice(word, STATES, (state) => change(() => states.set(word, state))),
+      choice(word, STATES, observe),
       el("button.remove", { ariaLabel: `Remove ${word}`, onclick: remove }, "×"));
   }
 
   function show(answer) {
     states = new Map(answer.words.map(([word, state]) => [word, state]));
-    for (const [word, node] of leaves) if (!states.has(word)) leaves.delete(word), node.remove();
+    for (const [word, node] of leaves) {
+      if (states.has(word)) continue;
+      leaves.delete(word);
+      node.remove();
+    }
     for (const [word, state, chance] of answer.words) {
       if (!leaves.has(word)) leaves.set(word, list.appendChild(leaf(word)));
       const node = leaves.get(word);
@@ -39,7 +50,7 @@ export default function start(view, about) {
 
     const next = view.querySelector(".next");
     const focused = next.contains(document.activeElement);
-    fill(next, suggestions(answer, (word, state) => change(() => states.set(word, state))));
+    fill(next, suggestions(answer, send));
     if (focused) next.querySelector("button")?.focus();
     if (answer.unknown.length) {
       view.querySelector(".problem").textContent =
@@ -66,7 +77,7 @@ function root({ labels, posterior }) {
 function suggestions({ suggestions: [best, ...others] }, observe) {
   if (!best) return [];
   const [word, bits, label] = best;
-  const reply = (state, caption) => el("button", { onclick: () => observe(word, state) }, caption);
+  const reply = (state, caption) => el("button", { onclick: () => observe([word, state]) }, caption);
   return [
     el("h2", {}, "Ask next"),
     el("p.question", {}, "Does it say “", el("bdi", {}, word), "”?"),
