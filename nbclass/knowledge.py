@@ -50,6 +50,10 @@ class Knowledge(ABC):
     def weights(self) -> Weights:
         """The weights of every feature."""
 
+    def caption(self, label: Label) -> str:
+        """A label as tables show it."""
+        return str(label)
+
     def weights_for(self, keys: Integers) -> Weights:
         """Weights that cover at least some features."""
         return self.weights

@@ -12,6 +12,8 @@ from .counts.table import Integers
 from .features import Scheme
 from .features.texts import Batch, Text, pack
 from .knowledge import Knowledge
+from .labels import Label
+from .language_names import NAMES
 from .weights import Floats
 from .weights.backoff import CUT_BITS, SHORT_KEY_BITS, STEPS, Backoff
 from .weights.index import UNKNOWN, Index, find
@@ -64,6 +66,9 @@ class Languages(Knowledge):
     def weights(self) -> Backoff:  # type: ignore[override]
         width = len(self.labels)
         return Backoff(*self.known.unpacked(width), *self.ngrams.unpacked(width), width)
+
+    def caption(self, label: Label) -> str:
+        return f"{label} {NAMES.get(str(label), '')}".rstrip()
 
     def score(self, texts: Sequence[Text]) -> tuple[Floats, NDArray[np.bool_]]:
         return self.weights.score(pack(texts))

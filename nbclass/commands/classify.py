@@ -13,6 +13,7 @@ import click
 
 from nbclass import storage
 from nbclass.model import Model
+from nbclass.spans import Span
 
 from . import options, results
 from .results import Inputs, Layout, Page
@@ -36,12 +37,20 @@ class Classifier(NamedTuple):
     least: float
     layout: Layout
     jobs: int | None
+    split: bool
 
     def __call__(self, inputs: "Inputs | Batch") -> Page:
         model = Model(_loaded(self.location, self.run).knowledge, self.jobs)
+        spans = [self._spans(model, text) for text in inputs.texts] if self.split else []
+        if self.split and self.layout.form != "jsonl":
+            inputs, spans = Inputs.of_spans(inputs.ids, spans), []
         verdicts = model.classify_many(inputs.texts, self.among, self.keep)
         verdicts.labels[verdicts.probabilities.max(axis=1, initial=0) < self.least] = None
-        return self.layout.page(inputs, verdicts)
+        return self.layout.page(inputs, verdicts, spans)
+
+    def _spans(self, model: Model, text: Any) -> list[Span]:
+        spans = model.spans(text, self.among)
+        return [s._replace(label=None) if s.probability < self.least else s for s in spans]
 
 
 @functools.lru_cache(maxsize=1)
@@ -56,6 +65,7 @@ def _loaded(location: str, run: bytes) -> Model:
     "-t", "--text", "texts", type=options.TEXT, multiple=True, help="A text. It may be repeated."
 )
 @options.among
+@click.option("--spans", is_flag=True, help="Split mixed text into runs of one language.")
 @click.option(
     "--min-probability",
     "least",
@@ -76,6 +86,7 @@ def classify(
     sources: tuple[str, ...],
     texts: tuple[str, ...],
     among: str | None,
+    spans: bool,
     least: float,
     form: str,
     top: int | None,
@@ -97,8 +108,8 @@ def classify(
     candidates = options.candidates(among, model.labels)
     labels = candidates or model.labels
     keep = 1 if form != "jsonl" else top or (BEST_FEW if len(labels) > MANY_LABELS else MANY_LABELS)
-    layout = Layout.of(form, labels)
-    classifier = Classifier(location, run, candidates, keep, least, layout, jobs)
+    layout = Layout.of(form, {label: model.knowledge.caption(label) for label in labels})
+    classifier = Classifier(location, run, candidates, keep, least, layout, jobs, spans)
     pages = [classifier(Inputs(texts, range(1, len(texts) + 1)))] if texts else []
     if sources or not texts:
         with options.cluster(scheduler):

@@ -1,7 +1,7 @@
 """`nbclass explain`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
@@ -60,7 +60,7 @@ def explain(
             continue
         if number:
             show()
-        _print(found, "" if text is not None else f"{id}: ", decided, top)
+        _print(found, model.knowledge.caption, "" if text is not None else f"{id}: ", decided, top)
 
 
 def _documents(source: str, how: dict[str, Any]) -> Iterator[tuple[str | int, Any]]:
@@ -71,12 +71,15 @@ def _documents(source: str, how: dict[str, Any]) -> Iterator[tuple[str | int, An
     warn(corpus.report.warnings())
 
 
-def _print(found: Explanation, lead: str, decided: bool, top: int) -> None:
+def _print(
+    found: Explanation, caption: Callable[[Any], str], lead: str, decided: bool, top: int
+) -> None:
     if not decided:
         why = "has seen too little to decide" if found.shares else "knows nothing in this text"
         show(f"{lead}no label, since the model {why}", "bold")
         return
-    show(f"{lead}{found.label} ({found.probability:.4f}), ahead of {found.rival}", "bold")
+    label, rival = caption(found.label), caption(found.rival)
+    show(f"{lead}{label} ({found.probability:.4f}), ahead of {rival}", "bold")
     shown, rest = found.shares[:top], found.shares[top:]
     terms = [(Cell(excerpt(s.feature, WIDEST_FEATURE)), s.kind, s.weight) for s in shown]
     if rest:

@@ -79,7 +79,7 @@ def _labels(knowledge: Knowledge) -> None:
         return
     show()
     if not isinstance(knowledge, Learned):
-        click.echo(click.wrap_text(" ".join(map(str, knowledge.labels))))
+        click.echo(click.wrap_text(", ".join(map(knowledge.caption, knowledge.labels))))
         return
     labels = zip(knowledge.labels, knowledge.sizes, knowledge.prior, strict=True)
     largest = sorted(labels, key=lambda label: -label[1])[:LABELS_SHOWN]

@@ -71,8 +71,9 @@ def query(
             line["suggestions"] = [each._asdict() for each in suggestions]
         show(as_json(line))
         return
-    chances = [(label, found.probabilities[label]) for label in ranked[:LABELS_SHOWN]]
-    table(["label", "probability", ""], ([str(x), f"{p:.4f}", bar(p)] for x, p in chances), "<><")
+    caption = model.knowledge.caption
+    chances = [(caption(label), found.probabilities[label]) for label in ranked[:LABELS_SHOWN]]
+    table(["label", "probability", ""], ([x, f"{p:.4f}", bar(p)] for x, p in chances), "<><")
     if len(ranked) > LABELS_SHOWN:
         show(f"and {counted(len(ranked) - LABELS_SHOWN, 'less probable label')}", "dim")
     if steps:

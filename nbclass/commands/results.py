@@ -4,12 +4,13 @@ import functools
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from nbclass.model import Verdicts
+from nbclass.spans import Span
 
 from . import terminal
 from .terminal import GUTTER, excerpt, padded, printable, styled, width
@@ -31,6 +32,17 @@ class Inputs(NamedTuple):
     cells: Sequence[Sequence[str]] = ()
     columns: tuple[str, ...] = ()
 
+    @classmethod
+    def of_spans(cls, ids: Sequence[str | int], spans: Sequence[Sequence[Span]]) -> Self:
+        """Each span of some documents as an input of its own."""
+        rows = [(id, span) for id, own in zip(ids, spans, strict=True) for span in own]
+        return cls(
+            [span.text for _, span in rows],
+            [f"{id}:{span.start}-{span.end}" for id, span in rows],
+            [(str(id), str(span.start), str(span.end), span.text) for id, span in rows],
+            ("id", "start", "end", "text"),
+        )
+
 
 class Page(NamedTuple):
     """Some results, ready to write. Only the first page's header is written."""
@@ -49,18 +61,23 @@ class Layout(NamedTuple):
     in_colour: bool
     page_width: int
     label_width: int
+    captions: Mapping[Any, str]
 
     @classmethod
-    def of(cls, form: str, labels: Iterable[Any]) -> Self:
+    def of(cls, form: str, captions: Mapping[Any, str]) -> Self:
         out = sys.stdout
-        widest = max(width(printable(str(label))) for label in [*labels, "label"])
+        widest = max(width(printable(caption)) for caption in [*captions.values(), "label"])
         encoding = out.encoding if form == "table" else "utf-8"
         looks = out.isatty(), terminal.in_colour(out), terminal.page_width()
-        return cls(form, encoding, *looks, min(widest, WIDEST_LABEL))
+        return cls(form, encoding, *looks, min(widest, WIDEST_LABEL), captions)
 
-    def page(self, inputs: Any, verdicts: Verdicts) -> Page:
+    def page(self, inputs: Any, verdicts: Verdicts, spans: Sequence[list[Span]] = ()) -> Page:
+        """Any `spans` are added to the JSON lines."""
         lay_out = {"table": self._table, "jsonl": self._jsonl, "csv": self._csv}[self.form]
         header, lines = lay_out(inputs, verdicts)
+        if spans:
+            lists = (as_json([span._asdict() for span in own]) for own in spans)
+            lines = (f'{a[:-1]}, "spans": {b}}}' for a, b in zip(lines, lists, strict=True))
         header, body = header and header + "\n", "\n".join([*lines, ""])
         if self.on_terminal and self.form == "csv":
             header, body = (_CONTROL.sub(lambda c: printable(c[0]), t) for t in (header, body))
@@ -98,7 +115,7 @@ class Layout(NamedTuple):
 
         @functools.cache
         def label(name: Any) -> str:
-            text = padded("-" if name is None else printable(str(name)), self.label_width)
+            text = padded(printable(self.captions.get(name, "-")), self.label_width)
             return look(text, "dim" if name is None else "cyan")
 
         ids = [printable(str(id)) for id in inputs.ids]

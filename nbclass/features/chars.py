@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from bncore.jit import empty, inline, kernel
 
 from .alphabet import KIND, SPACE, UNSPACED, Units, fold, table
-from .keys import GROUP, NGRAMS, PAIRS, Features, extend, finish, join
+from .keys import GROUP, NGRAMS, Features, extend, finish
 from .noise import erase
 from .texts import Batch
 from .words import Tokens, tokenize
@@ -17,9 +17,16 @@ LONGEST = 4  # going up to five gained no accuracy, and doubled the model
 
 
 def cut(batch: Batch) -> Features:
-    """Each word and its n-grams, and each two neighbouring characters of an unspaced script."""
+    """Each word, and the n-grams of each stretch: a word, or a run of unspaced characters."""
     folded, tokens = plain_words(batch)
-    return _combine(tokens, folded, *ngrams(folded.units, tokens.starts, tokens.ends))
+    _, bounds, starts, ends = tokens
+    unspaced = folded.units[starts] & KIND == UNSPACED
+    opens = np.ones(len(starts) + 1, np.bool_)
+    opens[1:-1] = ~(unspaced[1:] & unspaced[:-1] & (starts[1:] == ends[:-1]))
+    opens[bounds] = True
+    firsts = np.flatnonzero(opens)
+    grams = ngrams(folded.units, starts[firsts[:-1]], ends[firsts[1:] - 1])
+    return _combine(tokens, folded.origins, firsts, *grams)
 
 
 def plain_words(batch: Batch) -> tuple[Units, Tokens]:
@@ -83,32 +90,39 @@ def ngrams(
     return keys[:-1], bounds
 
 
-@kernel(steps=lambda tokens, folded, grams, _: 3 * len(grams))
+@kernel(steps=lambda tokens, origins, firsts, grams, _: 3 * len(grams))
 def _combine(
-    tokens: Tokens, folded: Units, grams: NDArray[np.int64], of_token: NDArray[np.int64]
+    tokens: Tokens,
+    origins: NDArray[np.int32],
+    firsts: NDArray[np.int64],
+    grams: NDArray[np.int64],
+    of_stretch: NDArray[np.int64],
 ) -> Features:
-    units, origins, room = folded.units, folded.origins, len(grams) + 2 * len(tokens.keys)
+    """Lay out each stretch's words and then its n-grams. Stretch i begins at token `firsts[i]`."""
+    room = len(grams) + len(tokens.keys)
     keys, starts, ends = empty(room, np.int64), empty(room, np.int32), empty(room, np.int32)
     bounds = empty(len(tokens.bounds), np.int64)
-    n = bounds[0] = 0
+    n = stretch = bounds[0] = 0
     for document in range(len(bounds) - 1):
-        for token in range(tokens.bounds[document], tokens.bounds[document + 1]):
-            start, end = tokens.starts[token], tokens.ends[token]
-            closes = max(origins[end], origins[end - 1] + 1)
-            keys[n], starts[n], ends[n] = tokens.keys[token], origins[start], closes
-            n += 1
-            if units[start] & KIND == UNSPACED:
-                if token > tokens.bounds[document] and units[start - 1] & KIND == UNSPACED:
-                    keys[n] = join(tokens.keys[token - 1], tokens.keys[token], PAIRS)
-                    starts[n], ends[n] = origins[start - 1], closes
-                    n += 1
-                continue  # its n-grams would say again what the character says
+        while firsts[stretch] < tokens.bounds[document + 1]:
+            start, end = tokens.starts[firsts[stretch]], tokens.ends[firsts[stretch + 1] - 1]
+            for token in range(firsts[stretch], firsts[stretch + 1]):
+                keys[n], starts[n] = tokens.keys[token], origins[tokens.starts[token]]
+                ends[n] = _closes(origins, tokens.ends[token])
+                n += 1
             reached = start
-            for key in grams[of_token[token] : of_token[token + 1]]:
+            for key in grams[of_stretch[stretch] : of_stretch[stretch + 1]]:
                 length = (key & GROUP) - NGRAMS + 1
                 reached += length == 1
                 keys[n], starts[n] = key, origins[max(reached - length, start)]
-                ends[n] = origins[reached] if reached < end else closes
-                n += length > 1 or reached <= end  # every word has the closing space
+                ends[n] = _closes(origins, min(reached, end))
+                n += length > 1 or reached <= end  # the closing space alone tells nothing
+            stretch += 1
         bounds[document + 1] = n
     return Features(keys[:n], bounds, starts[:n], ends[:n])
+
+
+@inline
+def _closes(origins: NDArray[np.int32], end: int) -> int:
+    """Where units that stop at `end` stop in the text, even within one character's expansion."""
+    return max(origins[end], origins[end - 1] + 1)  # type: ignore[no-any-return]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from nbclass.features import Scheme, chars
 from nbclass.features.alphabet import table
-from nbclass.features.keys import GROUP, NGRAMS, PAIRS, WORDS
+from nbclass.features.keys import GROUP, NGRAMS, WORDS
 from nbclass.features.texts import Part, Structured, pack
 
 
@@ -45,10 +45,12 @@ def test_words_have_the_keys_that_the_word_cutter_gives_them():
     assert keys[0].tolist() == keys[1][keys[1] & GROUP == WORDS].tolist()
 
 
-def test_unspaced_scripts_give_characters_and_pairs():
+def test_unspaced_characters_are_words_and_their_runs_give_ngrams():
     features = chars.cut(pack(["中国。人", "民"]))
-    assert (features.keys & GROUP).tolist() == [WORDS, WORDS, PAIRS, WORDS, WORDS]
-    assert features.bounds.tolist() == [0, 4, 5]
+    spans = zip(features.starts, features.ends, features.keys & GROUP, strict=True)
+    named = [("中国。人民"[start:end], group) for start, end, group in spans]
+    assert [name for name, group in named if group == WORDS] == list("中国人民")
+    assert {name for name, _ in named if len(name) > 1} == {"中国"}
 
 
 @pytest.mark.parametrize(
