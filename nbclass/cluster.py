@@ -1,50 +1,63 @@
-"""Dask clusters, through joblib's backend. Dask does again whatever a lost worker was doing."""
+"""Dask clusters, chosen through joblib's backend. Dask does again whatever a lost worker did."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from .errors import WorkerError
+from .workers import in_order
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CONNECT_SECONDS = 10
-# joblib sends on as fast as results arrive, however slowly they are used. So work goes in waves of
-# this many items a worker, which bounds what can pile up.
-WAVE = 8
+WORKER_SECONDS = 60  # for a cluster that starts its first worker on demand
 
 
-def in_use(jobs: int | None) -> bool:
-    """Whether the caller is under `joblib.parallel_config(backend="dask")`, and wants workers."""
-    if jobs == 1 or "joblib._dask" not in sys.modules:
-        return False
+def client_for(jobs: int | None) -> Any:
+    """The client of `joblib.parallel_config(backend="dask")`, if one is in force, or else None.
+
+    Work that is on the cluster already, such as one fit of a grid search, stays where it is.
+    """
+    if jobs == 1 or "joblib" not in sys.modules or "distributed" not in sys.modules:
+        return None
+    from distributed import get_worker
     from joblib.parallel import get_active_backend
 
-    return type(get_active_backend()[0]).__name__ == "DaskDistributedBackend"
+    try:
+        get_worker()
+    except ValueError:
+        return getattr(get_active_backend()[0], "client", None)
+    return None
 
 
-def spread(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`work` done on each item by the cluster's workers, in order."""
-    import joblib
+def spread(
+    client: Any, work: Callable[[T], R], items: Iterable[T], *, live: bool = False
+) -> Iterator[R]:
+    """`workers.streamed`, on a cluster.
+
+    `joblib.Parallel` would fetch results as fast as they are made, however slowly they are used.
+    Here they wait on the workers, and only a few for each.
+    """
+    from concurrent.futures import CancelledError
+
     from distributed import KilledWorker
 
-    items = iter(items)
-    while wave := list(islice(items, WAVE * max(joblib.effective_n_jobs(-1), 1))):
-        # joblib scatters a large argument, which is then lost with its worker. Not so a tuple.
-        calls = [joblib.delayed(_apply)((work, item)) for item in wave]
-        try:
-            yield from joblib.Parallel(-1, batch_size=1, pre_dispatch="all")(calls)
-        except KilledWorker:
-            raise WorkerError(
-                "Several of the cluster's workers died on one shard: give them more memory."
-            ) from None
+    def submit(item: T) -> Any:
+        # In a partial, since Dask would search a bare item for tasks, and rebuild its tuples.
+        return client.submit(partial(work, item), key=f"nbclass-{os.urandom(12).hex()}")
 
-
-def _apply(call: tuple[Callable[[T], R], T]) -> R:
-    return call[0](call[1])
+    try:
+        yield from in_order(map(submit, items), max(sum(client.nthreads().values()), 2), live)
+    except KilledWorker:
+        raise WorkerError(
+            "Several of the cluster's workers died on one shard: give them more memory."
+        ) from None
+    except CancelledError:
+        raise WorkerError("The cluster's scheduler was lost: restart it, and try again.") from None
 
 
 @contextmanager
@@ -60,4 +73,8 @@ def connected(address: str) -> Iterator[None]:
             f"No Dask scheduler answers at {address}: check the address, as in tcp://host:8786."
         ) from None
     with client, joblib.parallel_config(backend="dask"):
+        try:
+            client.wait_for_workers(1, WORKER_SECONDS)
+        except TimeoutError:
+            raise WorkerError(f"The cluster at {address} has no workers: start some.") from None
         yield

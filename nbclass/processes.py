@@ -10,7 +10,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import ExitStack, closing, suppress
 from queue import SimpleQueue
 from typing import Any, NoReturn, TypeVar
@@ -31,7 +31,7 @@ def can_fork() -> bool:
 
 def forked(
     work: Callable[[T], R], items: Iterable[T], workers: int, *, live: bool = False
-) -> Iterator[R]:
+) -> Generator[R, None, None]:
     """`workers.streamed`, with each thread standing for a process. They end when it is closed."""
     idle: SimpleQueue[socket.socket] = SimpleQueue()
 

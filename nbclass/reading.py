@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
@@ -12,12 +13,12 @@ from corpora import Batch, Corpus, Report, Shard
 from . import cluster, processes, training
 from .features import Scheme
 from .features.texts import as_texts
-from .training import Accumulator, Rows, Tally
+from .training import Accumulator, Recipe, Rows, Tally
 from .workers import cores, streamed
 
 R = TypeVar("R")
 
-# Shards are bundled up to this size, since handing one over costs as much as reading 50 kB.
+# Shards are bundled up to this size, so that a thousand tiny files are not a thousand tasks.
 TASK_BYTES = 1 << 20
 # Parsing a table holds the GIL for a fifth of the time. So this many threads are as fast as forks,
 # and take less memory. Mail and folders hold it for most of the time.
@@ -28,15 +29,28 @@ class Task(NamedTuple):
     shards: list[Shard]
     arguments: tuple[Any, ...]
 
+    @property
+    def size(self) -> int:
+        return sum(shard.size for shard in self.shards)
+
+
+class Done(NamedTuple):
+    result: Any
+    report: Report
+    size: int
+
 
 def tally(
     scheme: Scheme, corpus: Corpus, jobs: int | None, advance: Callable[[int], object] = int
 ) -> Tally:
     """Count a corpus, under the final spellings of its labels."""
     total = Accumulator(scheme, jobs)
-    prepare = partial(Tally.of, scheme, Rows(["a text"], [0]))
-    count = partial(_count, scheme)
-    parts = spread(count, corpus, jobs, prepare, advance, arguments=lambda: (total.cutoff,))
+
+    def prepare() -> None:
+        Recipe(scheme).finish(Tally.of(scheme, Rows(["a b", "a c", "d e", "d f"], "xxyy")), 1)
+
+    count, cutoff = partial(_count, scheme), lambda: (total.cutoff,)
+    parts = spread(count, corpus, jobs, prepare, advance, arguments=cutoff, head_start=True)
     with closing(parts):
         for part in parts:
             total.add(part)
@@ -58,57 +72,77 @@ def spread(
     *,
     arguments: Callable[[], tuple[Any, ...]] = tuple,
     live: bool = False,
+    head_start: bool = False,
 ) -> Generator[R, None, None]:
     """`work(batches, threads, *arguments())` for each stretch of a corpus, in order.
 
     `prepare` loads what the workers are to share, and `advance` is told of the bytes done. A `live`
-    corpus is never waited for while a result is ready. Afterwards `corpus.report` is complete.
+    corpus is never waited for while a result is ready. With a `head_start` the first documents are
+    parsed during `prepare`, and reach `work` as checked texts. Afterwards `corpus.report` is whole.
     """
     corpus.report = Report()
     bundles = _bundles(corpus.shards(), 0 if live else TASK_BYTES)
     tasks = (Task(shards, arguments()) for shards in bundles)
-    with closing(_done(work, tasks, jobs, prepare, live)) as results:
+    with closing(_schedule(work, tasks, jobs, prepare, live, head_start)) as results:
         for result, report, size in results:
             corpus.report += report
             advance(size)
             yield result
 
 
-def _done(
-    work: Callable[..., R],
+def _schedule(
+    work: Callable[..., Any],
     tasks: Iterator[Task],
     jobs: int | None,
     prepare: Callable[[], object],
     live: bool,
-) -> Generator[tuple[R, Report, int], None, None]:
-    here, there = partial(_do, work, jobs), partial(_do, work, 1)
-    if cluster.in_use(jobs):
-        yield from cluster.spread(there, tasks)
+    head_start: bool,
+) -> Generator[Done, None, None]:
+    here, there, workers = partial(_do, work, jobs), partial(_do, work, 1), cores(jobs)
+    if client := cluster.client_for(jobs):
+        yield from cluster.spread(client, there, tasks, live=live)
         return
-    # A small corpus, or a pipe that only trickles, is not worth a process.
-    if live:
-        for result in map(here, tasks):
-            yield result
-            if result[2] >= TASK_BYTES:
-                break
-    first = list(islice(tasks, 1 if live else 2))
-    if cores(jobs) == 1 or len(first) < (1 if live else 2):
+    # A small corpus, or a pipe that only trickles, is not worth starting workers for.
+    for task in tasks if live else ():
+        yield here(task)
+        if task.size >= TASK_BYTES:
+            break
+    first = list(islice(tasks, 1 if live else workers))
+    workers = workers if live and first else len(first)
+    if workers < 2:
         yield from map(here, chain(first, tasks))
         return
     compile_from_now_on()
-    prepare()
     tables = any(shard.remarks.columns for shard in first[0].shards)
-    in_threads = (tables and cores(jobs) <= THREADS_ON_TABLES) or not processes.can_fork()
+    in_threads = (tables and workers <= THREADS_ON_TABLES) or not processes.can_fork()
+    if head_start and not in_threads:
+        first += islice(tasks, 2)  # about what the idle cores parse meanwhile
+        with closing(processes.forked(_parse, _then(first, prepare), len(first))) as parsed:
+            for task, done in zip(first, parsed, strict=True):
+                yield done._replace(result=work(done.result, jobs, *task.arguments))
+        yield from _schedule(work, tasks, jobs, int, live, head_start=False)
+        return
+    prepare()
     run = streamed if in_threads else processes.forked
-    yield from run(there, chain(first, tasks), cores(jobs), live=live)
+    yield from run(there, chain(first, tasks), workers, live=live)
 
 
-def _do(work: Callable[..., R], threads: int | None, task: Task) -> tuple[R, Report, int]:
+def _do(work: Callable[..., Any], threads: int | None, task: Task) -> Done:
     batches, report = [shard.read() for shard in task.shards], Report()
     for batch in batches:
         report += batch.report
-    size = sum(shard.size for shard in task.shards)
-    return work(batches, threads, *task.arguments), report, size
+    return Done(work(batches, threads, *task.arguments), report, task.size)
+
+
+def _parse(task: Task) -> Done:
+    """All of a task that needs no kernel."""
+    return _do(lambda batches, *_: [replace(b, texts=as_texts(b.texts)) for b in batches], 1, task)  # type: ignore[arg-type]
+
+
+def _then(tasks: list[Task], action: Callable[[], object]) -> Iterator[Task]:
+    """Act as soon as the last task is handed out."""
+    yield from tasks
+    action()
 
 
 def _bundles(shards: Iterable[Shard], least: int) -> Iterator[list[Shard]]:

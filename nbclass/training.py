@@ -110,8 +110,8 @@ def tally(scheme: Scheme, shards: Iterable[Rows], jobs: int | None, cutoff: int 
     """Count shards of texts that are in memory: on a Dask cluster, if joblib has been given one."""
     total, count = Accumulator(scheme, jobs), partial(_count, scheme)
     items = ((rows, min(total.cutoff, cutoff)) for rows in shards)
-    parts = cluster.spread(count, items) if cluster.in_use(jobs) else streamed(count, items, jobs)
-    for part in parts:
+    client = cluster.client_for(jobs)
+    for part in cluster.spread(client, count, items) if client else streamed(count, items, jobs):
         total.add(part)
     return total.total()
 

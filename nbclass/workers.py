@@ -5,7 +5,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,11 +44,15 @@ def streamed(
 
     pool = ThreadPoolExecutor(workers)
     try:
-        futures = (pool.submit(work, item) for item in items)
-        for future in (_taken_apart if live else _taken_ahead)(futures, 2 * workers - 1):
-            yield future.result()
+        yield from in_order((pool.submit(work, item) for item in items), workers, live)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_order(futures: "Iterator[Future[R]]", workers: int, live: bool) -> Iterator[R]:
+    """The results of futures that start as they are taken, which is two for each worker."""
+    for future in (_taken_apart if live else _taken_ahead)(futures, 2 * workers - 1):
+        yield future.result()
 
 
 def _taken_ahead(items: Iterator[T], lead: int) -> Iterator[T]:

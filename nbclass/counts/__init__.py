@@ -51,6 +51,10 @@ class Counts:
         scheme = parts[0].scheme
         for other in {part.scheme for part in parts} - {scheme}:
             raise ModelError(f"The features differ ({scheme.contrast(other)}): train them alike.")
+        # The totals bound every entry, so the entries are looked at only if those are huge.
+        huge = sum(part.totals.sum() for part in parts) >= 2**63
+        if huge and sum(int(part.features.mass.max(initial=0)) for part in parts) >= 2**63:
+            raise ModelError("The sum is more than can be counted exactly: use smaller weights.")
         labels = ordered(label for part in parts for label in part.labels)
         parts = [part.under(labels) for part in parts]
         return cls(

@@ -18,7 +18,8 @@ def openers(model: Model) -> list[str]:
     """The words that the drawing starts with: the most telling for each label, in turns."""
     by_label = defaultdict(list)
     for word, _, label in model.suggest(most=OPENING_CANDIDATES):
-        by_label[label].append(word)
+        if len(word) > 4 or not word.isascii():  # "click" makes the point better than "our"
+            by_label[label].append(word)
     return [word for turn in zip_longest(*by_label.values()) for word in turn if word][
         :OPENING_WORDS
     ]

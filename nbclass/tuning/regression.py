@@ -62,7 +62,7 @@ class Examples(NamedTuple):
     def scores(self, fit: Fit, log_prior: Floats) -> Floats:
         """The log odds of each document's candidates."""
         scores = (log_prior + fit.biases)[self.labels]
-        # Not through BLAS, whose threads spin on after a call and whose sums vary with their number.
+        # Not through BLAS: its threads spin on after a call, and its sums vary with their number.
         scores[:, 1:] += np.einsum("t,tdc->dc", fit.strengths.astype(np.float32), self.terms)
         return scores
 

@@ -60,7 +60,7 @@ class Weights(NamedTuple):
         return _score(bags, find(bags.keys, self.lookup), *self[1:])[:2]
 
     def shares(self, bags: Bags, label: int, rival: int) -> tuple[float, Floats]:
-        """One document's log likelihood ratio of a label to a rival: the base, and each feature's."""
+        """One document's log odds of a label to a rival: the base's share, and each feature's."""
         found, width = find(bags.keys, self.lookup), self.base.shape[1]
         _, (evidence,), factors, (factor,) = _score(bags, found, *self[1:])
         base = factor * (self.base[int(evidence)] + self.log_shares) - self.log_shares

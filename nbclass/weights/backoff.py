@@ -36,7 +36,7 @@ STRENGTH = 0.6
 DAMPING = 0.1
 # The floor keeps one word from ruling a language out. One that every word puts there is ruled out.
 SPOKEN_FOR = 5.0
-RECOGNISED_SHARE = 0.4  # of a text's letters: with less, what is recognised is put down to luck
+RECOGNISED_SHARE = 1 / 3  # of a text's letters: with less, what is recognised is put down to luck
 
 # Spelling is most of the work. It is skipped where the known words put one label this far ahead,
 # plus so much for each unknown word. On the development files that cost no accuracy.

@@ -89,10 +89,10 @@ def _large(folder: Path) -> Iterator[Table]:
     yield Table(
         "Training on a large corpus",
         "`nbclass train` on JSON Lines, against HashingVectorizer (words and pairs, present or "
-        "absent) with `MultinomialNB.partial_fit`, each on two cores. A document is spliced from two "
-        "training posts of 20 Newsgroups, so near-copies abound; in the growing corpus it also has "
-        f"{NEW_WORDS} words of its own. Accuracy is on that set's real test posts. Memory is the "
-        "peak over all of a command's processes together.",
+        "absent) with `MultinomialNB.partial_fit`, each on two cores. A document is spliced from "
+        "two training posts of 20 Newsgroups, so near-copies abound; in the growing corpus it also "
+        f"has {NEW_WORDS} words of its own. Accuracy is on that set's real test posts. Memory is "
+        "the peak over all of a command's processes together.",
         ["Corpus", "Trained by", "Seconds", "MB", "Accuracy", "Times as fast"],
         rows,
     )

@@ -8,15 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.metrics import log_loss
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from nbclass import TextClassifier
-from nbclass.evaluation import calibration_error
+from nbclass.evaluation import evaluate
 
 from .measure import BIN, DATA, Table, labelled, process, seconds
 
@@ -86,16 +84,15 @@ def from_nltk() -> dict[str, Split]:
 def accuracy(title: str, method: str, splits: dict[str, Split]) -> Table:
     rows = []
     for name, (texts, labels, test_texts, test_labels) in splits.items():
-        ours = TextClassifier().fit(texts, labels)
-        chances, truth = ours.predict_proba(test_texts), np.array(test_labels)
-        right, known = ours.classes_[chances.argmax(axis=1)] == truth, np.isin(truth, ours.classes_)
+        model = TextClassifier().fit(texts, labels).model_
+        ours = evaluate(model, test_texts, test_labels)
         peers = (peer().fit(texts, labels) for peer in (counts_nb, tfidf_svm, tfidf_complement))
         rows.append([
-            f"{name} ({len(ours.classes_)})",
-            f"**{100 * right.mean():.2f}**",
+            f"{name} ({len(model.labels)})",
+            f"**{100 * ours.accuracy:.2f}**",
             *(f"{100 * peer.score(test_texts, test_labels):.2f}" for peer in peers),
-            f"{log_loss(truth[known], chances[known], labels=ours.classes_):.3f}",
-            f"{100 * calibration_error(chances.max(axis=1), right):.1f}",
+            f"{ours.log_loss:.3f}",
+            f"{100 * ours.calibration_error:.1f}",
         ])  # fmt: skip
     peer_names = ["Count + MultinomialNB", "Tfidf + LinearSVC", "Tfidf + ComplementNB"]
     header = ["Corpus (labels)", "nbclass", *peer_names, "Our log loss", "Our calibration error %"]

@@ -1,0 +1,1 @@
+"""Builds the built-in language model: sources, vocabulary, spelling, then the table of words."""
