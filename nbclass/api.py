@@ -5,10 +5,13 @@ from typing import Any
 
 from corpora import Corpus
 
-from . import reading, revision, training
 from .features import Scheme
 from .labels import Label
 from .model import Model
+from .training import Recipe, revision
+from .training.files import tally_files
+from .training.rows import shards
+from .training.tally import Tally, tally
 
 
 def train(
@@ -32,9 +35,9 @@ def train(
     >>> train(corpora.read(corpora.samples.TICKETS)).labels
     ['account', 'billing', 'shipping', 'technical']
     """
-    recipe = training.Recipe(Scheme(features, event_model, stem), alpha, max_features)
-    tally = _tally(recipe.scheme, texts, labels, sample_weight, jobs)
-    return Model(recipe.finish(tally, jobs), jobs)
+    recipe = Recipe(Scheme(features, event_model, stem), alpha, max_features)
+    counted = _tally(recipe.scheme, texts, labels, sample_weight, jobs)
+    return Model(recipe.finish(counted, jobs), jobs)
 
 
 def merge(models: Iterable[Model]) -> Model:
@@ -47,8 +50,8 @@ def tune(
 ) -> Model:
     """A model with the same counts, and a tuning refitted on some texts, seen before or not."""
     knowledge = revision.tunable(model.learned)
-    tally = _tally(knowledge.scheme, texts, labels, None, model.jobs)
-    return Model(revision.retuned(knowledge, tally.sample, model.jobs), model.jobs)
+    sample = _tally(knowledge.scheme, texts, labels, None, model.jobs).sample
+    return Model(revision.retuned(knowledge, sample, model.jobs), model.jobs)
 
 
 def _tally(
@@ -57,11 +60,11 @@ def _tally(
     labels: Iterable[Label] | None,
     weights: Iterable[float] | None,
     jobs: int | None,
-) -> training.Tally:
+) -> Tally:
     if isinstance(texts, Corpus):
         if labels is not None or weights is not None:
             raise ValueError("A corpus brings its own labels and has no weights: leave them out.")
-        return reading.tally(scheme, texts, jobs)
+        return tally_files(scheme, texts, jobs)
     if labels is None:
         raise ValueError("The texts have no labels: give one each, or pass `corpora.read(path)`.")
-    return training.tally(scheme, training.shards(texts, labels, weights), jobs)
+    return tally(scheme, shards(texts, labels, weights), jobs)

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import training
 from .counts import count
 from .features import Scheme
 from .features.texts import Text, as_texts
 from .labels import Label, as_labels, ordered, positions, respelt
 from .model import CELLS_AT_ONCE, Among, Model
-from .training import Rows
+from .training import Recipe
+from .training.rows import Rows
+from .training.tally import Accumulator, tally
 from .weights import Floats
 
 BINS = 15  # of equal width, as is usual for the expected calibration error
@@ -201,7 +202,7 @@ def by_folds(
     texts: Iterable[Any],
     labels: Iterable[Label],
     folds: int,
-    recipe: training.Recipe,
+    recipe: Recipe,
     *,
     ids: Sequence[str | int] | None = None,
     jobs: int | None = None,
@@ -215,9 +216,9 @@ def by_folds(
     fold_of = assign_folds(recipe.scheme, whole, folds)
     members = [np.flatnonzero(fold_of == fold).tolist() for fold in range(folds)]
     parts = [Rows([checked[i] for i in m], [whole.labels[i] for i in m]) for m in members]
-    tallies = [training.tally(recipe.scheme, part.shards(), jobs) for part in parts]
+    tallies = [tally(recipe.scheme, part.shards(), jobs) for part in parts]
     for fold, (part, chosen) in enumerate(zip(parts, members, strict=True)):
-        total = training.Accumulator(recipe.scheme, jobs)
+        total = Accumulator(recipe.scheme, jobs)
         for other in tallies[:fold] + tallies[fold + 1 :]:
             total.add(other)
         others = total.total()

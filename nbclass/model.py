@@ -17,8 +17,8 @@ from .features import Scheme
 from .features.texts import BATCH_SIZE, Text, as_text, as_texts, split
 from .knowledge import Knowledge, Learned
 from .labels import Label, as_labels, located
+from .parallel import in_threads
 from .weights import Floats
-from .workers import in_threads
 
 if TYPE_CHECKING:
     from bncore import Network

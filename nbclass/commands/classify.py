@@ -120,7 +120,7 @@ def classify(
 
 def _stream(classifier: Classifier, sources: tuple[str, ...], first: list[Page], how: Any) -> None:
     import corpora
-    from nbclass import reading
+    from nbclass.parallel.shards import spread
 
     corpus = corpora.read(*sources, labelled=False, **how)
 
@@ -135,7 +135,7 @@ def _stream(classifier: Classifier, sources: tuple[str, ...], first: list[Page],
     with progress("Classifying", lambda: corpus.size, not sys.stdout.isatty()) as shown:
         work = functools.partial(_pages, classifier)
         live = any(map(_is_live, sources))
-        parts = reading.spread(work, corpus, classifier.jobs, prepare, shown.advance, live=live)
+        parts = spread(work, corpus, classifier.jobs, prepare, shown.advance, live=live)
         with closing(parts):
             results.write(pages())
     warn(corpus.report.warnings())

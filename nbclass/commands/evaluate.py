@@ -9,12 +9,13 @@ import click
 from click.core import ParameterSource
 
 import corpora
-from nbclass import evaluation, reading, storage
+from nbclass import evaluation, storage
 from nbclass.counts import count
 from nbclass.evaluation import Evaluation
 from nbclass.features.texts import as_texts
 from nbclass.knowledge import Learned
 from nbclass.model import Model
+from nbclass.parallel.shards import spread
 from nbclass.training import Recipe
 
 from . import options, scorecard
@@ -109,7 +110,7 @@ def _on_model(
 ) -> Evaluation:
     work = partial(_judge, model, options.candidates(among, model.labels))
     with progress("Evaluating", lambda: corpus.size) as shown:
-        done = list(reading.spread(work, corpus, jobs, model.warm, shown.advance))
+        done = list(spread(work, corpus, jobs, model.warm, shown.advance))
     result = Evaluation.sum(part for parts, _ in done for part in parts)
     if foreign := sorted(map(str, set(result.labels) - set(model.labels))):
         warn([f"The model lacks the labels {listed(foreign)}, whose documents count as mistakes."])

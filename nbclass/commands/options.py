@@ -109,7 +109,7 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
         return
     require("cluster", "distributed", "--scheduler")
-    from nbclass.cluster import connected
+    from nbclass.parallel.cluster import connected
 
     with connected(address):
         yield

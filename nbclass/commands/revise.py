@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from nbclass import revision, storage
+from nbclass import storage
 from nbclass.errors import ModelError
+from nbclass.training import revision
 
 from . import destination, options
 from .terminal import counted, progress, say, warn
@@ -22,13 +23,13 @@ def tune(location: str, sources: tuple[str, ...], jobs: int | None, **how: Any) 
     The sources are labelled documents, which the model may have learnt or not.
     """
     import corpora
-    from nbclass import reading
+    from nbclass.training.files import tally_files
 
     storage.writable(location)
     file, corpus = storage.ModelFile(location), corpora.read(*sources, **how)
     knowledge = revision.tunable(file.read().learned)
     with progress("Reading", lambda: corpus.size) as shown:
-        sample = reading.tally(knowledge.scheme, corpus, jobs, shown.advance).sample
+        sample = tally_files(knowledge.scheme, corpus, jobs, shown.advance).sample
         shown.now("Tuning")
         tuning = revision.retuned(knowledge, sample, jobs).tuning
     warn(corpus.report.warnings())

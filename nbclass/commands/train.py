@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 import corpora
-from nbclass import accumulation, reading, training
 from nbclass.features import EVENT_MODELS, KINDS, Scheme
+from nbclass.training import Recipe, TooFewLabels, running_sum
+from nbclass.training.files import tally_files
 
 from . import destination, options
 from .terminal import progress, say, warn
@@ -43,10 +44,10 @@ recipe_options = options.together(
 )
 
 
-def recipe_from(given: dict[str, Any]) -> training.Recipe:
+def recipe_from(given: dict[str, Any]) -> Recipe:
     """Take the values of `recipe_options` out of a command's arguments."""
     *scheme, alpha, max_features = map(given.pop, RECIPE_OPTIONS)
-    return training.Recipe(Scheme(*scheme), alpha, max_features)
+    return Recipe(Scheme(*scheme), alpha, max_features)
 
 
 @click.command()
@@ -73,17 +74,15 @@ def train(
     corpus = corpora.read(*sources, **how)
     try:
         with options.cluster(scheduler), progress("Counting", lambda: corpus.size) as shown:
-            tally = reading.tally(recipe.scheme, corpus, jobs, shown.advance)
+            tally = tally_files(recipe.scheme, corpus, jobs, shown.advance)
             shown.now("Tuning")
             knowledge = recipe.finish(tally, jobs)
-    except training.TooFewLabels:
+    except TooFewLabels:
         _report(corpus.report)  # what was skipped, or taken for the label, is often the cause
         raise
     _report(corpus.report)
     if tally.counts.pruned:
-        warn(
-            [f"The vocabulary passed {accumulation.MOST_FEATURES:,} features, so the rarest went."]
-        )
+        warn([f"The vocabulary passed {running_sum.MOST_FEATURES:,} features, so the rarest went."])
     destination.write(knowledge, output, force)
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from nbclass.labels import Label
-from nbclass.language_names import NAMES
+from nbclass.languages.names import NAMES
 from nbclass.model import Model
 
 LANGUAGES_LISTED = 5

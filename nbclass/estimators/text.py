@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from nbclass import names, training
+from nbclass import names
 from nbclass.features import Scheme
 from nbclass.knowledge import Change, Learned
 from nbclass.labels import Label, as_labels, checked_prior, ordered, positions
 from nbclass.model import Model
+from nbclass.training import Recipe
+from nbclass.training.rows import shards
+from nbclass.training.tally import Tally, tally
 from nbclass.weights import Floats
 
 
@@ -124,14 +127,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return Model(self.model_.knowledge, self.n_jobs)
 
     @property
-    def _recipe(self) -> training.Recipe:
+    def _recipe(self) -> Recipe:
         scheme = Scheme(self.features, self.event_model, self.stem)
-        return training.Recipe(scheme, self.alpha, self.max_features)
+        return Recipe(scheme, self.alpha, self.max_features)
 
     def _tally(
         self, X: Iterable[Any], y: Iterable[Label], weights: Iterable[float] | None
-    ) -> training.Tally:
-        return training.tally(self._recipe.scheme, training.shards(X, y, weights), self.n_jobs)
+    ) -> Tally:
+        return tally(self._recipe.scheme, shards(X, y, weights), self.n_jobs)
 
     def _adopt(self, knowledge: Learned, declared: list[Label]) -> Self:
         if not knowledge.labels:

@@ -9,10 +9,10 @@ from nbclass.counts.table import Integers
 from nbclass.features.keys import GROUP, GROUPS
 from nbclass.features.texts import split
 from nbclass.labels import located
+from nbclass.parallel import in_threads
 from nbclass.weights import Floats
 from nbclass.weights.index import Index, find
 from nbclass.weights.tuned import TERMS, Scales, evidence
-from nbclass.workers import in_threads
 
 from . import held_out
 from .held_out import Located

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import corpora
 import nbclass
-from nbclass import training
-from nbclass.accumulation import RunningSum
 from nbclass.evaluation import evaluate
 from nbclass.features import Scheme
+from nbclass.training.rows import Rows
+from nbclass.training.running_sum import RunningSum
+from nbclass.training.tally import Tally, tally
 
 from . import bulk
 from .measure import BIN, Table, Usage, labelled, process, seconds
@@ -126,9 +127,9 @@ def _costs(folder: Path) -> Table:
     source = bulk.write(folder / "corpus.jsonl", bulk.spliced(150, NEW_WORDS))
     shards, scheme = list(islice(corpora.read(source).shards(), 16)), Scheme()
 
-    def count(shard: corpora.Shard) -> training.Tally:
+    def count(shard: corpora.Shard) -> Tally:
         batch = shard.read()
-        return training.tally(scheme, training.shards(batch.texts, batch.labels), 1, cutoff=0)
+        return tally(scheme, Rows(batch.texts, batch.labels).shards(), 1, cutoff=0)
 
     def merge() -> None:
         total = RunningSum(scheme, 1)

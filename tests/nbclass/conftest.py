@@ -40,3 +40,11 @@ def assert_same_counts():
         np.testing.assert_array_equal(first.sizes, second.sizes)
 
     return check
+
+
+@pytest.fixture
+def folders(tmp_path, tickets):
+    for number, (text, label) in enumerate(zip(*tickets, strict=True)):
+        (tmp_path / "tickets" / label).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "tickets" / label / f"{number}.txt").write_text(text)
+    return tmp_path / "tickets"

@@ -5,7 +5,8 @@ from sklearn import metrics
 import nbclass
 from nbclass import evaluation
 from nbclass.features import Scheme
-from nbclass.training import Recipe, Rows
+from nbclass.training import Recipe
+from nbclass.training.rows import Rows
 
 
 @pytest.fixture(scope="module")

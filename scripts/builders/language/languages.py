@@ -4,7 +4,7 @@ import functools
 import json
 import re
 
-from nbclass.language_names import NAMES
+from nbclass.languages.names import NAMES
 
 from .packages import npm
 

@@ -11,7 +11,7 @@ from bncore.jit import kernel, zeros
 from nbclass.features.alphabet import KIND, UNSPACED, table
 from nbclass.features.keys import GROUP, NGRAMS
 from nbclass.languages import Stored
-from nbclass.weights.backoff import CUT_BITS, MOST_EVIDENCE, STEPS
+from nbclass.languages.backoff import CUT_BITS, MOST_EVIDENCE, STEPS
 from nbclass.weights.index import find
 from nbclass.weights.rows import DENSE_SHARE, Rows, add_rows
 

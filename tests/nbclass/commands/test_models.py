@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import nbclass
-from nbclass import accumulation, reading
 
 
 def counts(path):
@@ -49,7 +48,7 @@ def test_spellings_of_a_label_are_one_label(run):
     ],
 )
 def test_a_bad_output_is_refused_before_the_work(run, monkeypatch, output, words):
-    monkeypatch.delattr(reading, "tally")
+    monkeypatch.delattr("nbclass.commands.train.tally_files")
     assert run(f"train tickets.csv -o {output}").failed_with(words)
 
 
@@ -70,8 +69,8 @@ def test_force_says_how_many_taught_messages_it_discards(run):
 
 
 def test_train_says_when_the_vocabulary_was_capped(run, monkeypatch):
-    monkeypatch.setattr(accumulation, "MOST_FEATURES", 1000)
-    monkeypatch.setattr(reading, "TASK_BYTES", 1)
+    monkeypatch.setattr("nbclass.training.running_sum.MOST_FEATURES", 1000)
+    monkeypatch.setattr("nbclass.parallel.shards.TASK_BYTES", 1)
     assert "the rarest went" in run("train tickets.csv messages.csv -o t.nb -j 1").err
     assert len(counts("t.nb").features.rows()) <= 1000
 

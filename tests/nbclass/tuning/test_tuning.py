@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbclass
-from nbclass import training
 from nbclass.counts import count
 from nbclass.features import Scheme
 from nbclass.tuning import sample
@@ -68,7 +67,7 @@ def test_the_sample_is_the_same_however_the_corpus_is_cut_up(digests, random):
 def test_the_model_depends_on_neither_order_nor_threads(messages, monkeypatch, assert_same_counts):
     texts, labels = messages
     one = nbclass.train(texts, labels, jobs=1)
-    monkeypatch.setattr(training, "SHARD_CHARACTERS", 2000)
+    monkeypatch.setattr("nbclass.training.rows.SHARD_CHARACTERS", 2000)
     other = nbclass.train(iter(texts[::-1]), iter(labels[::-1]), jobs=3)
     assert_same_counts(one.learned.counts, other.learned.counts)
     np.testing.assert_array_equal(one.predict_proba(texts), other.predict_proba(texts))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from . import tuning
-from .counts import Counts
-from .errors import ModelError
-from .knowledge import Learned
-from .labels import ordered, respelt
-from .tuning.sample import Sample
+from nbclass import tuning
+from nbclass.counts import Counts
+from nbclass.errors import ModelError
+from nbclass.knowledge import Learned
+from nbclass.labels import ordered, respelt
+from nbclass.tuning.sample import Sample
 
 
 def merged(parts: Sequence[Learned]) -> Learned:

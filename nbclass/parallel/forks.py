@@ -17,8 +17,9 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from .errors import WorkerError
-from .workers import streamed
+from nbclass.errors import WorkerError
+
+from . import streamed
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,7 +33,7 @@ def can_fork() -> bool:
 def forked(
     work: Callable[[T], R], items: Iterable[T], workers: int, *, live: bool = False
 ) -> Generator[R, None, None]:
-    """`workers.streamed`, with each thread standing for a process. They end when it is closed."""
+    """`streamed`, with each thread standing for a process. They end when it is closed."""
     idle: SimpleQueue[socket.socket] = SimpleQueue()
 
     def delegate(item: T) -> R:

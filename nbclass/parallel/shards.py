@@ -8,13 +8,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from bncore.jit import compile_from_now_on
-from corpora import Batch, Corpus, Report, Shard
+from corpora import Corpus, Report, Shard
+from nbclass.features.texts import as_texts
 
-from . import cluster, processes, training
-from .features import Scheme
-from .features.texts import as_texts
-from .training import Accumulator, Recipe, Rows, Tally
-from .workers import cores, streamed
+from . import cluster, cores, forks, streamed
 
 R = TypeVar("R")
 
@@ -38,29 +35,6 @@ class Done(NamedTuple):
     result: Any
     report: Report
     size: int
-
-
-def tally(
-    scheme: Scheme, corpus: Corpus, jobs: int | None, advance: Callable[[int], object] = int
-) -> Tally:
-    """Count a corpus, under the final spellings of its labels."""
-    total = Accumulator(scheme, jobs)
-
-    def prepare() -> None:
-        Recipe(scheme).finish(Tally.of(scheme, Rows(["a b", "a c", "d e", "d f"], "xxyy")), 1)
-
-    count, cutoff = partial(_count, scheme), lambda: (total.cutoff,)
-    parts = spread(count, corpus, jobs, prepare, advance, arguments=cutoff, head_start=True)
-    with closing(parts):
-        for part in parts:
-            total.add(part)
-    return total.total().renamed(corpus.report.spellings)  # type: ignore[arg-type]
-
-
-def _count(scheme: Scheme, batches: list[Batch], threads: int | None, cutoff: int) -> Tally:
-    texts = as_texts(chain.from_iterable(batch.texts for batch in batches))
-    rows = Rows(texts, [label for batch in batches for label in batch.labels])
-    return training.tally(scheme, rows.shards(), threads, cutoff)
 
 
 def spread(
@@ -114,16 +88,16 @@ def _schedule(
         return
     compile_from_now_on()
     tables = any(shard.remarks.columns for shard in first[0].shards)
-    in_threads = (tables and workers <= THREADS_ON_TABLES) or not processes.can_fork()
+    in_threads = (tables and workers <= THREADS_ON_TABLES) or not forks.can_fork()
     if head_start and not in_threads:
         first += islice(tasks, 2)  # about what the idle cores parse meanwhile
-        with closing(processes.forked(_parse, _then(first, prepare), len(first))) as parsed:
+        with closing(forks.forked(_parse, _then(first, prepare), len(first))) as parsed:
             for task, done in zip(first, parsed, strict=True):
                 yield done._replace(result=work(done.result, jobs, *task.arguments))
         yield from _schedule(work, tasks, jobs, int, live, head_start=False)
         return
     prepare()
-    run = streamed if in_threads else processes.forked
+    run = streamed if in_threads else forks.forked
     yield from run(there, chain(first, tasks), workers, live=live)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .counts import Counts
-from .weights import Floats
+from nbclass.counts import Counts
+from nbclass.weights import Floats
 
 
 def information(counts: Counts) -> Floats:

@@ -9,9 +9,10 @@ import pytest
 
 import nbclass
 from corpora.samples import TICKETS
-from nbclass import cluster, reading, training
 from nbclass.commands import main
 from nbclass.errors import WorkerError
+from nbclass.parallel import cluster, shards
+from nbclass.training import rows
 
 distributed = pytest.importorskip("distributed")
 
@@ -44,7 +45,7 @@ def test_the_commands_take_a_scheduler(client, tmp_path, monkeypatch, capfd, ass
         return capfd.readouterr().out
 
     monkeypatch.setattr("corpora.document.SHARD_BYTES", 3000)
-    monkeypatch.setattr(reading, "TASK_BYTES", 1)
+    monkeypatch.setattr(shards, "TASK_BYTES", 1)
     monkeypatch.chdir(tmp_path)  # which is not the workers' folder
     there, before = ("--scheduler", client.scheduler.address), tasks_done(client)
     run("train", TICKETS, "-o", "here.nb")
@@ -63,7 +64,7 @@ def test_a_fit_outlives_a_worker(client, model, messages, monkeypatch, assert_sa
                 os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
             yield text
 
-    monkeypatch.setattr(training, "SHARD_CHARACTERS", 2000)
+    monkeypatch.setattr(rows, "SHARD_CHARACTERS", 2000)
     before = tasks_done(client)
     with joblib.parallel_config(backend="dask"):
         fitted = nbclass.TextClassifier(n_jobs=-1).fit(texts(), messages[1]).model_.learned

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from .counts import Counts
-from .counts.table import Table
-from .features import Scheme
-from .features.keys import KEY_BITS
-from .labels import positions
-from .workers import in_threads, release_memory
+from nbclass.counts import Counts
+from nbclass.counts.table import Table
+from nbclass.features import Scheme
+from nbclass.features.keys import KEY_BITS
+from nbclass.labels import positions
+from nbclass.parallel import in_threads, release_memory
 
 # Past this many features the rarest go, a quarter at a time. 35 MB of mail has about a million.
 MOST_FEATURES = 5_000_000

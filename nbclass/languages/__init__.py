@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .counts.table import Integers
-from .features import Scheme
-from .features.texts import Batch, Text, pack
-from .knowledge import Knowledge
-from .labels import Label
-from .language_names import NAMES
-from .weights import Floats
-from .weights.backoff import CUT_BITS, SHORT_KEY_BITS, STEPS, Backoff
-from .weights.index import UNKNOWN, Index, find
-from .weights.rows import Rows, column
+from nbclass.counts.table import Integers
+from nbclass.features import Scheme
+from nbclass.features.texts import Batch, Text, pack
+from nbclass.knowledge import Knowledge
+from nbclass.labels import Label
+from nbclass.weights import Floats
+from nbclass.weights.index import UNKNOWN, Index, find
+from nbclass.weights.rows import Rows, column
+
+from .backoff import CUT_BITS, SHORT_KEY_BITS, STEPS, Backoff
+from .names import NAMES
 
 # The model has word frequencies, not documents, so `query` speaks of a sentence this long.
 QUERY_WORDS = 20

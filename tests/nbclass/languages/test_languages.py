@@ -15,8 +15,8 @@ import nbclass
 from nbclass import ModelError, UnknownWordWarning, storage
 from nbclass.features.chars import ngrams, plain_words
 from nbclass.features.texts import pack
-from nbclass.language_names import NAMES
-from nbclass.weights import backoff
+from nbclass.languages import backoff
+from nbclass.languages.names import NAMES
 
 SENTENCES = {
     "la": "Gallia est omnis divisa in partes tres",

@@ -20,10 +20,9 @@ from nbclass.features.chars import ngrams, plain_words, read_words
 from nbclass.features.keys import KEY_BITS
 from nbclass.features.texts import Batch, pack
 from nbclass.features.words import Tokens
-
-from . import Floats
-from .index import UNKNOWN, Index, find
-from .rows import Rows, add_rows
+from nbclass.weights import Floats
+from nbclass.weights.index import UNKNOWN, Index, find
+from nbclass.weights.rows import Rows, add_rows
 
 STEPS = 8  # to a nat: a weight is one byte
 MOST_EVIDENCE = 9 * STEPS  # any word may be a name or a loan, so none is quite decisive

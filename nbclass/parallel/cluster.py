@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from .errors import WorkerError
-from .workers import in_order
+from nbclass.errors import WorkerError
+
+from . import in_order
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -37,7 +38,7 @@ def client_for(jobs: int | None) -> Any:
 def spread(
     client: Any, work: Callable[[T], R], items: Iterable[T], *, live: bool = False
 ) -> Iterator[R]:
-    """`workers.streamed`, on a cluster.
+    """`streamed`, on a cluster.
 
     `joblib.Parallel` would fetch results as fast as they are made, however slowly they are used.
     Here they wait on the workers, and only a few for each.
