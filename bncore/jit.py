@@ -31,6 +31,8 @@ R = TypeVar("R")
 PATIENCE = 500_000
 STEPS_PER_CALL = 4_000
 
+AHEAD = 12  # reads between a `prefetch` and its use: about the misses that a core can overlap
+
 _LOW_BITS = (1 << 63) - 1
 _inlined: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()

@@ -10,7 +10,7 @@ from .labels import Label
 from .model import Model
 from .training import Recipe, revision
 from .training.files import tally_files
-from .training.rows import shards
+from .training.rows import checked
 from .training.tally import Tally, tally
 
 
@@ -67,4 +67,4 @@ def _tally(
         return tally_files(scheme, texts, jobs)
     if labels is None:
         raise ValueError("The texts have no labels: give one each, or pass `corpora.read(path)`.")
-    return tally(scheme, shards(texts, labels, weights), jobs)
+    return tally(scheme, checked(texts, labels, weights), jobs)

@@ -216,7 +216,7 @@ def by_folds(
     fold_of = assign_folds(recipe.scheme, whole, folds)
     members = [np.flatnonzero(fold_of == fold).tolist() for fold in range(folds)]
     parts = [Rows([checked[i] for i in m], [whole.labels[i] for i in m]) for m in members]
-    tallies = [tally(recipe.scheme, part.shards(), jobs) for part in parts]
+    tallies = [tally(recipe.scheme, [part], jobs) for part in parts]
     for fold, (part, chosen) in enumerate(zip(parts, members, strict=True)):
         total = Accumulator(recipe.scheme, jobs)
         for other in tallies[:fold] + tallies[fold + 1 :]:

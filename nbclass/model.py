@@ -244,8 +244,8 @@ class Model:
     ) -> list[T]:
         """What `use` makes of each batch's log likelihoods and evidence."""
         checked = as_texts(texts)
-        most = max(CELLS_AT_ONCE // len(_taught(knowledge).labels), 1)
-        runs = list(split(checked, BATCH_SIZE, most)) or [slice(0)]
+        overhead = 1 + BATCH_SIZE * len(_taught(knowledge).labels) // CELLS_AT_ONCE
+        runs = list(split(checked, BATCH_SIZE, overhead)) or [slice(0)]
         if len(runs) > 1:
             _ = knowledge.weights  # derived here, or every thread would derive them
         return in_threads(lambda run: use(*knowledge.score(checked[run])), runs, self.jobs)

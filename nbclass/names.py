@@ -19,7 +19,7 @@ SHARED_BY = 5
 LONGEST_NAME = 40
 # A word worth suggesting is common enough to turn up in this many characters of the sample. The
 # textbook models, which train so much faster, would spend most of their time on more.
-CHARACTERS_READ = {True: 1_000_000, False: 150_000}
+CHARACTERS_READ = {True: 400_000, False: 80_000}
 
 
 def words_in(texts: Sequence[Text], counts: Counts) -> set[str]:

@@ -1,7 +1,10 @@
+import math
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from bncore import jit
 
 settings.register_profile(
     "seeded",
@@ -21,3 +24,9 @@ def data():
     if not folder.is_dir():
         pytest.skip("needs the public data in ../shared/data")
     return folder
+
+
+@pytest.fixture(params=["compiled", "interpreted"])
+def either_way(request, monkeypatch):
+    """Run a test with the kernels in each of their forms."""
+    monkeypatch.setattr(jit, "PATIENCE", 0 if request.param == "compiled" else math.inf)

@@ -17,7 +17,7 @@ from nbclass.features.keys import GROUP, GROUPS
 from nbclass.features.texts import Structured, Text, split
 from nbclass.labels import Label, ordered, positions
 
-from .counting import entries
+from .counting import Documents, Entries
 from .table import Integers, Table
 
 ONE = 1 << 20  # the weight of one document; `sample_weight` is rounded to these units
@@ -142,18 +142,12 @@ def count(
     mass = weights if mass is None else mass
 
     order = np.argsort(numbers, kind="stable")  # tables are made fastest from labels in order
-    in_order, repeated = [texts[i] for i in order.tolist()], scheme.event_model == "multinomial"
-    batches = []
+    in_order, digests = [texts[i] for i in order.tolist()], np.empty(len(texts), np.int64)
+    entries = Entries(scheme, sum(map(len, texts)))
     for run in split(in_order):
-        bags = scheme.bags(in_order[run])
-        added = entries(bags, mass[order[run]], scheme.tuned, repeated)
-        batches.append((bags.keys, np.diff(bags.bounds), *added))
-    keys, lengths, increments, sorted_digests = map(np.concatenate, zip(*batches, strict=True))
-    batches.clear()
-    digests = np.empty_like(sorted_digests)
-    digests[order] = sorted_digests
-
-    each = np.repeat(numbers[order], lengths), increments, np.repeat(weights[order], lengths)
-    features, ledger = Table.of(keys, *each), Table.of(digests, numbers, mass, weights)
+        chosen = order[run]
+        documents = Documents(numbers[chosen], mass[chosen], weights[chosen])
+        digests[chosen] = entries.add(scheme.bags(in_order[run]), documents)
+    features, ledger = entries.table(), Table.of(digests, numbers, mass, weights)
     counts = Counts.none(scheme, known).holding(features, ledger)
     return replace(counts, private=Structured in map(type, texts)), digests

@@ -1,16 +1,15 @@
 """A sparse table of integer counts, by key and label."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
+from bncore.jit import AHEAD, inline, kernel, prefetch
+from nbclass.features.keys import GROUP, GROUPS
 
-# Sums are made a range of keys at a time. This many entries fit in the processor's cache.
-ENTRIES_PER_RANGE = 1 << 16
+Integers = NDArray[np.int64]
 
 
 class Table(NamedTuple):
@@ -26,16 +25,11 @@ class Table(NamedTuple):
         cls, keys: Integers, labels: NDArray[np.int32], mass: Integers, documents: Integers
     ) -> Self:
         """Add up entries that come in any order."""
-        order = _order(keys, labels)
-        keys, labels = keys[order], labels[order]
-        last = np.ones(len(keys), np.bool_)
-        last[:-1] = (keys[1:] != keys[:-1]) | (labels[1:] != labels[:-1])
-        ends = np.flatnonzero(last)
-        # A running total may wrap around, but its differences are still exact.
-        sums = [np.diff(np.cumsum(column[order])[ends], prepend=0) for column in (mass, documents)]
-        table = cls(keys[ends], labels[ends], *sums)
-        nonzero = (table.mass | table.documents) != 0
-        return table if nonzero.all() else table.where(nonzero)
+        entries, total = cls(keys, labels, mass, documents), cls.blank(len(keys))
+        order = _rough_order(keys, labels)
+        if (size := _collapse(entries, order, total)) < 0:
+            size = _collapse(entries, order[np.argsort(keys[order], kind="stable")], total)
+        return total.resized(size)
 
     @classmethod
     def blank(cls, size: int = 0) -> Self:
@@ -46,22 +40,13 @@ class Table(NamedTuple):
     @classmethod
     def sum(cls, tables: Sequence[Self]) -> Self:
         """The sum of tables whose labels are numbered alike."""
-        tables = [table for table in tables if table.size]
-        if len(tables) == 1:
-            return tables[0]
-        total, size = cls.blank(sum(table.size for table in tables)), 0
-        ranges = -(-total.size // ENTRIES_PER_RANGE)
-        low = min((table.keys.item(0) for table in tables), default=0)
-        span = max((table.keys.item(-1) for table in tables), default=0) - low
-        edges = np.array([low + i * span // ranges for i in range(ranges)], np.int64)
-        cuts = [[*np.searchsorted(table.keys, edges), table.size] for table in tables]
-        for starts, stops in pairwise(zip(*cuts, strict=True)):
-            pieces = map(cls.where, tables, map(slice, starts, stops))
-            part = cls.of(*map(np.concatenate, zip(*pieces, strict=True)))
-            for column, values in zip(total, part, strict=True):
-                column[size : size + part.size] = values  # type: ignore[index]
-            size += part.size
-        return total.where(slice(size))
+        tables = sorted((table for table in tables if table.size), key=lambda table: table.size)
+        if len(tables) < 2:
+            return tables[0] if tables else cls.blank()
+        *rest, largest = tables
+        others = cls.of(*map(np.concatenate, zip(*rest, strict=True))) if rest[1:] else rest[0]
+        total = cls.blank(largest.size + others.size)
+        return total.resized(_merge(largest, others, total))
 
     @property
     def size(self) -> int:
@@ -109,19 +94,76 @@ class Table(NamedTuple):
         table = self._replace(labels=numbers[self.labels])
         return table if (np.diff(numbers) > 0).all() else self.of(*table)
 
+    def resized(self, size: int) -> Self:
+        """A table that is being filled, with its room changed in place."""
+        for column in self:
+            column.resize(size, refcheck=False)  # type: ignore[attr-defined]
+        return self
 
-def _order(keys: Integers, labels: NDArray[np.int32]) -> Integers:
-    """`np.lexsort((labels, keys))`, ten times as fast.
 
-    numpy sorts values far faster than it sorts indices, so each index rides in the low bits of its
-    key. Keys are hashes: the few that agree in all the other bits are put right afterwards.
+def _rough_order(keys: Integers, labels: NDArray[np.int32]) -> Integers:
+    """Usually `np.lexsort((labels, keys))`, and many times as fast.
+
+    numpy sorts values far faster than it sorts indices, so each index rides below its key's group,
+    in place of the hash's low bits. Two keys seldom agree in all the other bits.
     """
     if (labels[1:] < labels[:-1]).any():
         by_label = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
-        return by_label[_order(keys[by_label], labels[by_label])]
-    low = (1 << len(keys).bit_length()) - 1
-    order = keys & ~low | np.arange(len(keys))
+        return by_label[_rough_order(keys[by_label], labels[by_label])]
+    bits = len(keys).bit_length()
+    order = keys & GROUP
+    order <<= bits
+    order |= np.arange(len(keys))
+    order |= keys & -(GROUPS << bits)
     order.sort()
-    order &= low
-    keys = keys[order]
-    return order[np.argsort(keys, kind="stable")] if (keys[1:] < keys[:-1]).any() else order
+    order &= (1 << bits) - 1
+    return order
+
+
+@kernel(steps=lambda entries, *_: 2 * entries.size)
+def _collapse(entries: Table, order: Integers, total: Table) -> int:
+    """Add up entries into `total`, and give its size, or -1 if `order` does not sort their keys."""
+    keys, labels, masses, weights = entries
+    size, key, label, mass, documents = 0, -1, -1, 0, 0
+    for at in range(len(order)):
+        if at + AHEAD < len(order):
+            prefetch(keys, order[at + AHEAD])
+            prefetch(labels, order[at + AHEAD])
+            prefetch(masses, order[at + AHEAD])
+            prefetch(weights, order[at + AHEAD])
+        entry = order[at]
+        if keys[entry] < key:
+            return -1
+        # The processor cannot guess where a run ends, so the running sum is written every time.
+        same = (keys[entry] == key) & (labels[entry] == label)
+        size += (not same) & (mass | documents != 0)
+        key, label = keys[entry], labels[entry]
+        mass, documents = mass * same + masses[entry], documents * same + weights[entry]
+        put(total, size, key, label, mass, documents)
+    return size + (mass | documents != 0)
+
+
+@kernel(steps=lambda one, other, total: 3 * total.size)
+def _merge(one: Table, other: Table, total: Table) -> int:
+    """Add two tables into `total`, and give its size."""
+    size = i = j = 0
+    while i < len(one.keys) and j < len(other.keys):
+        ours, theirs = one.keys[i], other.keys[j]
+        first = (ours < theirs) | ((ours == theirs) & (one.labels[i] <= other.labels[j]))
+        second = (theirs < ours) | ((ours == theirs) & (other.labels[j] <= one.labels[i]))
+        label = max(one.labels[i] * first, other.labels[j] * second)
+        mass = one.mass[i] * first + other.mass[j] * second
+        documents = one.documents[i] * first + other.documents[j] * second
+        put(total, size, min(ours, theirs), label, mass, documents)
+        size, i, j = size + (mass | documents != 0), i + first, j + second
+    rest, start = (one, i) if i < len(one.keys) else (other, j)
+    for at in range(start, len(rest.keys)):
+        put(total, size, rest.keys[at], rest.labels[at], rest.mass[at], rest.documents[at])
+        size += 1
+    return size
+
+
+@inline
+def put(table: Table, at: int, key: int, label: int, mass: int, documents: int) -> None:
+    table.keys[at], table.labels[at] = key, label
+    table.mass[at], table.documents[at] = mass, documents

@@ -15,7 +15,7 @@ from nbclass.knowledge import Change, Learned
 from nbclass.labels import Label, as_labels, checked_prior, ordered, positions
 from nbclass.model import Model
 from nbclass.training import Recipe
-from nbclass.training.rows import shards
+from nbclass.training.rows import checked
 from nbclass.training.tally import Tally, tally
 from nbclass.weights import Floats
 
@@ -134,7 +134,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _tally(
         self, X: Iterable[Any], y: Iterable[Label], weights: Iterable[float] | None
     ) -> Tally:
-        return tally(self._recipe.scheme, shards(X, y, weights), self.n_jobs)
+        return tally(self._recipe.scheme, checked(X, y, weights), self.n_jobs)
 
     def _adopt(self, knowledge: Learned, declared: list[Label]) -> Self:
         if not knowledge.labels:

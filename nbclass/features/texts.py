@@ -91,10 +91,10 @@ def each_of(values: Any, what: str) -> Iterable[Any]:
     return np.asarray(values, dtype=object).ravel().tolist()  # type: ignore[no-any-return]
 
 
-def split(texts: Sequence[Text], size: int = BATCH_SIZE, most: int = BATCH_SIZE) -> Iterator[slice]:
-    """Cut a list into runs of about `size` characters, and of at most `most` texts."""
+def split(texts: Sequence[Text], size: int = BATCH_SIZE, overhead: int = 1) -> Iterator[slice]:
+    """Cut a list into runs of about `size` characters, each text counting for `overhead` more."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    runs = np.cumsum(np.maximum(lengths, -(-size // most))) // size
+    runs = np.cumsum(lengths + overhead) // size
     cuts = np.flatnonzero(np.diff(runs, prepend=-1)).tolist()
     return (slice(start, stop) for start, stop in pairwise([*cuts, len(texts)]))
 

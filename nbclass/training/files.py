@@ -35,4 +35,4 @@ def tally_files(
 def _count(scheme: Scheme, batches: list[Batch], threads: int | None, cutoff: int) -> Tally:
     texts = as_texts(chain.from_iterable(batch.texts for batch in batches))
     rows = Rows(texts, [label for batch in batches for label in batch.labels])
-    return tally(scheme, rows.shards(), threads, cutoff)
+    return tally(scheme, [rows], threads, cutoff)

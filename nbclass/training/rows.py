@@ -12,7 +12,8 @@ from nbclass.counts.table import Integers
 from nbclass.features.texts import Text, as_texts, each_of, split
 from nbclass.labels import Label, as_labels
 
-SHARD_CHARACTERS = 4_000_000
+SHARD_CHARACTERS = 6_000_000
+ROW_CHARACTERS = 50  # what a text costs, however short
 HEAVIEST = 1e6  # sample weight
 # For each unit of its weight, a document adds to an entry at most its length (in the multinomial
 # model) or the greatest increment, times what tuning adds. The sum must fit in 63 bits.
@@ -27,22 +28,26 @@ class Rows(NamedTuple):
     labels: Sequence[Label]
     weights: Integers | None = None
 
-    def shards(self) -> Iterator["Rows"]:
-        for run in split(self.texts, SHARD_CHARACTERS, SHARD_CHARACTERS // 50):
+    def shards(self, workers: int = 1) -> Iterator["Rows"]:
+        """Parts of about one size, and as many for each worker if they are worth sharing out."""
+        total = sum(map(len, self.texts)) + ROW_CHARACTERS * len(self.texts)
+        parts = max(round(total / SHARD_CHARACTERS / workers), 1) * workers
+        size = max(total // parts + 1, SHARD_CHARACTERS // 16)
+        for run in split(self.texts, size, overhead=ROW_CHARACTERS):
             weights = None if self.weights is None else self.weights[run]
             yield Rows(self.texts[run], self.labels[run], weights)
 
 
-def shards(
+def checked(
     texts: Iterable[Any], labels: Iterable[Any], weights: Iterable[Any] | None = None
 ) -> Iterator[Rows]:
-    """Check what a user passed, and cut it up. Generators are read only as far as is needed."""
+    """Check what a user passed. Generators are read a shard at a time, as they are needed."""
     columns = [each_of(texts, "texts"), each_of(labels, "labels")]
     columns += [] if weights is None else [each_of(weights, "weights")]
     load = 0.0
     for given in _chunks(columns):
-        checked = as_texts(given[0])
-        rows = Rows(checked, as_labels(given[1], len(checked)))
+        some = as_texts(given[0])
+        rows = Rows(some, as_labels(given[1], len(some)))
         if weights is not None:
             rows = _weighted(rows, given[2])
             load += _load(rows)
@@ -51,7 +56,7 @@ def shards(
                     "sample_weight adds up to more than can be counted exactly: "
                     "divide every weight by the same number."
                 )
-        yield from rows.shards()
+        yield rows
 
 
 def _chunks(columns: list[Iterable[Any]]) -> Iterator[list[Any]]:
@@ -63,7 +68,7 @@ def _chunks(columns: list[Iterable[Any]]) -> Iterator[list[Any]]:
         chunk, size = [], 0
         for text in texts:
             chunk.append(text)
-            size += 50 + (len(text) if isinstance(text, str) else 1000)
+            size += ROW_CHARACTERS + (len(text) if isinstance(text, str) else 1000)
             if size >= SHARD_CHARACTERS:
                 break
         # At the end, one more of each is asked for, so that a longer column is noticed.

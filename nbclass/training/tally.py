@@ -10,9 +10,10 @@ from nbclass.counts import Counts, count
 from nbclass.features import Scheme
 from nbclass.features.keys import MASK
 from nbclass.labels import Label, ordered
-from nbclass.parallel import cluster, release_memory, streamed
+from nbclass.parallel import cluster, cores, release_memory, streamed
 from nbclass.tuning.sample import Sample
 
+from . import running_sum
 from .rows import Rows
 from .running_sum import LARGE, RunningSum
 
@@ -69,8 +70,10 @@ class Accumulator:
             release_memory()
 
     def total(self) -> Tally:
-        if len(self._waiting) == 1 and not self._counts.size:
-            return self._waiting[0]
+        small = not self._counts.size and self._heft < running_sum.MOST_FEATURES
+        if small and len(self._waiting) in (1, 2):  # quicker than a stretch at a time
+            counts, samples = zip(*self._waiting, strict=True)
+            return Tally(Counts.sum(counts), Sample.sum(samples))
         self._catch_up()
         return Tally(self._counts.total(), self._sample)
 
@@ -81,10 +84,11 @@ class Accumulator:
             self._waiting, self._heft = [], 0
 
 
-def tally(scheme: Scheme, shards: Iterable[Rows], jobs: int | None, cutoff: int = MASK) -> Tally:
-    """Count shards of texts that are in memory: on a Dask cluster, if joblib has been given one."""
+def tally(scheme: Scheme, stream: Iterable[Rows], jobs: int | None, cutoff: int = MASK) -> Tally:
+    """Count texts that are in memory: on a Dask cluster, if joblib has been given one."""
     total, count = Accumulator(scheme, jobs), partial(_count, scheme)
-    items = ((rows, min(total.cutoff, cutoff)) for rows in shards)
+    shards = (shard for rows in stream for shard in rows.shards(cores(jobs)))
+    items = ((shard, min(total.cutoff, cutoff)) for shard in shards)
     client = cluster.client_for(jobs)
     for part in cluster.spread(client, count, items) if client else streamed(count, items, jobs):
         total.add(part)

@@ -13,8 +13,8 @@ from .trial import Trial
 # A round adds STEP * (1 - the held-out probability of its label) to each document's weight. That
 # also tilts its neighbours' weights against a document, so leave-one-out loss can rise while the
 # loss on new texts falls. On held-out data the rounds paid until it had risen by 5%.
-ROUNDS = 2
-STEP = 2
+ROUNDS = 1
+STEP = 3
 ALLOWANCE = 1.05
 
 
@@ -26,27 +26,25 @@ def tune(
     The counts come back with the weight that up to `rounds` rounds added to misjudged documents.
     """
     trial, strengths = Trial(counts, sample, jobs), default_strengths(counts).copy()
-    if not trial.fitted or not len(trial.groups):
+    if trial.is_empty:
         return counts, Tuning(
             strengths, dict.fromkeys(counts.labels, 0.0), documents=counts.documents
         )
     defaults = Fit(strengths[trial.groups].ravel(), np.zeros(len(counts.labels)))
     spread = mail.SPREAD if counts.private else STRENGTH_SPREAD
 
-    def refit(counts: Counts, start: Fit) -> tuple[Fit, Examples]:
-        examples = Examples.joined(trial.examples(counts, start, trial.fitted))
+    def refit(start: Fit) -> tuple[Fit, Examples]:
+        examples = trial.examples(start)
         return regress(examples, trial.log_prior, start, defaults, spread), examples
 
-    fit, examples = refit(counts, defaults)
+    fit, examples = refit(defaults)
     lowest = fit.loss
     for _ in range(rounds):
-        everyone = [examples, *trial.examples(counts, fit, trial.rest)]
-        chances = np.concatenate([part.chances(fit, trial.log_prior) for part in everyone])
-        heavier = trial.reweighted(counts, STEP * (1 - chances))
-        after = refit(heavier, fit)
+        trial.reweigh(STEP * (1 - trial.chances(fit, examples)))
+        after = refit(fit)
         if after[0].loss > ALLOWANCE * lowest:
             break
-        counts, (fit, examples) = heavier, after
+        counts, (fit, examples) = trial.counts, after
         lowest = min(lowest, fit.loss)
 
     strengths[trial.groups] = fit.strengths.reshape(-1, TERMS)

@@ -5,13 +5,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, kernel, prefetch, zeros
+from bncore.jit import AHEAD, empty, kernel, prefetch, zeros
 from nbclass.counts import ONE
 from nbclass.counts.counting import set_increments
 from nbclass.counts.table import Integers, Table
-from nbclass.features.keys import GROUPS
-from nbclass.weights.index import AHEAD, UNKNOWN
-from nbclass.weights.tuned import DAMPING, SIZE, Evidence, Scales, rarity, speak
+from nbclass.features.keys import GROUP, GROUPS
+from nbclass.weights import Floats
+from nbclass.weights.index import UNKNOWN
+from nbclass.weights.tuned import (
+    DAMPING,
+    SIZE,
+    Scales,
+    complement_of,
+    likelihood_of,
+    overall,
+    rarity,
+)
 
 # Taking one document out of a feature that this many have changes what it says of the document's
 # own label, but hardly what it says of the others. Most of the work lies in such features.
@@ -28,10 +37,31 @@ class Located(NamedTuple):
     copies: Integers  # (documents, 2) the range of the ledger's entries with the same digest
 
 
+class Evidence(NamedTuple):
+    """What each feature says before strengths are applied, laid out to be read in any order."""
+
+    rows: Floats  # (features, 2) its rates under all labels together, and its documents
+    entries: NDArray[np.float32]  # (entries, 4) the label, rate, likelihood and complement
+
+
+@kernel(steps=lambda table, starts, rates, whole, rows: 10 * (rows[1] - rows[0]))
+def fill(
+    table: Table, starts: NDArray[np.uint32], rates: Floats, whole: Evidence, rows: tuple[int, int]
+) -> None:
+    """Work out the evidence of a range of rows."""
+    for row in range(rows[0], rows[1]):
+        all_rates, whole.rows[row, 1] = overall(table, starts[row], starts[row + 1], rates)
+        whole.rows[row, 0], group = all_rates, table.keys[starts[row]] & GROUP
+        for entry in range(starts[row], starts[row + 1]):
+            rate = table.mass[entry] * rates[group, table.labels[entry]]
+            whole.entries[entry, 0], whole.entries[entry, 1] = table.labels[entry], rate
+            whole.entries[entry, 2] = likelihood_of(rate)
+            whole.entries[entry, 3] = complement_of(rate, all_rates)
+
+
 @kernel(steps=lambda located, *_: 20 * len(located.rows))
 def terms(
     located: Located,
-    table: Table,
     ledger: Table,
     starts: NDArray[np.uint32],
     whole: Evidence,
@@ -63,8 +93,8 @@ def terms(
             if at + 2 * AHEAD < len(rows):
                 prefetch(starts, rows[at + 2 * AHEAD])
                 prefetch(whole.rows, 2 * rows[at + 2 * AHEAD])
-                prefetch(table.labels, starts[rows[at + AHEAD]])
-                prefetch(table.mass, starts[rows[at + AHEAD]])
+                prefetch(whole.entries, 4 * starts[rows[at + AHEAD]])
+                prefetch(whole.entries, 4 * starts[rows[at + AHEAD]] + 16)
             row, group = rows[at], located.groups[at]
             if row == UNKNOWN or whole.rows[row, 1] <= own_documents:
                 continue
@@ -73,12 +103,15 @@ def terms(
             others = whole.rows[row, 1] - own_documents
             rare, exact = rarity(others), others < COMMON + 10 * own_documents
             for entry in range(starts[row], starts[row + 1]):
-                label = np.uint32(table.labels[entry])
-                if exact or own_mass[label]:
-                    mass = max(table.mass[entry] - own_mass[label] * increments[group], 0)
-                    likelihood, complement = speak(mass * rates[group, label], all_rates)
+                label, rate = np.uint32(whole.entries[entry, 0]), float(whole.entries[entry, 1])
+                likelihood = float(whole.entries[entry, 2])
+                if own_mass[label]:
+                    rate = max(rate - own_mass[label] * increments[group] * rates[group, label], 0)
+                    likelihood, complement = likelihood_of(rate), complement_of(rate, all_rates)
                 else:
-                    likelihood, complement = whole.entries[entry, 0], whole.entries[entry, 1]
+                    complement = (
+                        complement_of(rate, all_rates) if exact else whole.entries[entry, 3]
+                    )
                 sums[group, label, 0] += likelihood * rare
                 sums[group, label, 1] += likelihood * (1 - rare)
                 sums[group, label, 2] += complement * rare
@@ -101,7 +134,12 @@ def terms(
 
 @kernel(steps=lambda located, *_: 3 * len(located.rows))
 def add_weight(
-    located: Located, sixteenths: Integers, table: Table, ledger: Table, starts: NDArray[np.uint32]
+    located: Located,
+    sixteenths: Integers,
+    table: Table,
+    ledger: Table,
+    totals: Floats,
+    starts: NDArray[np.uint32],
 ) -> None:
     """Add so many sixteenths of one copy's weight to the mass of each document, in place."""
     increments = empty(GROUPS, np.int64)
@@ -121,5 +159,7 @@ def add_weight(
                     prefetch(table.mass, starts[located.rows[at + AHEAD]])
                 for entry in range(starts[row], starts[row + 1] if row != UNKNOWN else 0):
                     if table.labels[entry] == label:
-                        table.mass[entry] += extra * increments[located.groups[at]]
+                        added = extra * increments[located.groups[at]]
+                        table.mass[entry] += added
+                        totals[0, located.groups[at], label] += added
                         break

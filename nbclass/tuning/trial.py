@@ -1,21 +1,23 @@
 """A sample located in some counts, ready to be scored again each time that their mass changes."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from nbclass.counts import Counts
 from nbclass.counts.table import Integers
 from nbclass.features.keys import GROUP, GROUPS
-from nbclass.features.texts import split
+from nbclass.features.texts import BATCH_SIZE, split
 from nbclass.labels import located
 from nbclass.parallel import in_threads
 from nbclass.weights import Floats
 from nbclass.weights.index import Index, find
-from nbclass.weights.tuned import TERMS, Scales, evidence
+from nbclass.weights.tuned import TERMS, Scales
 
 from . import held_out
-from .held_out import Located
+from .held_out import Evidence, Located
 from .regression import CANDIDATES, Examples, Fit
 from .sample import Sample
 
@@ -24,6 +26,7 @@ from .sample import Sample
 SCORED = 20_000_000
 AT_ONCE = 20_000
 FITTED = 60_000
+ROWS_AT_ONCE = 1 << 16
 
 
 class Trial:
@@ -52,31 +55,49 @@ class Trial:
             groups, chosen = (keys & GROUP).astype(np.uint8), order[run]
             return Located(groups, find(keys, index), bounds, labels[chosen], copies[chosen])
 
-        runs = list(split(texts, most=max(AT_ONCE // width, 1)))
+        runs = list(split(texts, overhead=BATCH_SIZE * width // AT_ONCE))
         batches = in_threads(locate, runs, jobs)
         fitted = sum(run.start * (min(width, CANDIDATES) - 1) < FITTED for run in runs)
-        self.fitted, self.rest = batches[:fitted], batches[fitted:]
+        self._fitted, self._rest = batches[:fitted], batches[fitted:]
+        self.is_empty = not batches or not len(self.groups)
+        self._whole = Evidence(
+            np.empty((len(self._starts) - 1, 2)), np.empty((counts.features.size, 4), np.float32)
+        )
+        self._adopt(counts)
 
-    def examples(self, counts: Counts, fit: Fit, batches: Sequence[Located]) -> list[Examples]:
-        """Each batch's documents, scored without themselves."""
-        if not batches:
-            return []
-        table, scales = counts.features, Scales.of(counts)
-        shared = table, counts.ledger, self._starts, evidence(table, self._starts, scales.rates)
+    def examples(self, fit: Fit) -> Examples:
+        """The documents that strengths are fitted on, each scored without itself."""
+        return Examples.joined(in_threads(partial(self._examine, fit), self._fitted, self._jobs))
 
-        def examine(batch: Located) -> Examples:
-            terms = held_out.terms(batch, *shared, scales, self._slots)
-            return Examples.of(terms, batch.labels, fit, self.log_prior)
+    def chances(self, fit: Fit, examples: Examples) -> Floats:
+        """The held-out probability of each document's label, given the `examples` among them."""
 
-        return in_threads(examine, batches, self._jobs)
+        def chances(batch: Located) -> Floats:
+            return self._examine(fit, batch).chances(fit, self.log_prior)
 
-    def reweighted(self, counts: Counts, extra: Floats) -> Counts:
-        """The counts with so much more weight on each document, the fitted ones first."""
+        rest = in_threads(chances, self._rest, self._jobs)
+        return np.concatenate([examples.chances(fit, self.log_prior), *rest])
+
+    def reweigh(self, extra: Floats) -> None:
+        """Go on to counts with so much more weight on each document, in the order of `chances`."""
         # Whole sixteenths, so that the many documents that are judged well are passed over.
         sixteenths: Integers = np.round(16 * extra).astype(np.int64)
-        features = counts.features._replace(mass=counts.features.mass.copy())
-        ledger = counts.ledger._replace(mass=counts.ledger.mass.copy())
-        for batch in self.fitted + self.rest:
+        features = self.counts.features._replace(mass=self.counts.features.mass.copy())
+        ledger = self.counts.ledger._replace(mass=self.counts.ledger.mass.copy())
+        totals = self.counts.totals.copy()
+        for batch in self._fitted + self._rest:
             own, sixteenths = np.split(sixteenths, [len(batch.labels)])
-            held_out.add_weight(batch, own, features, ledger, self._starts)
-        return counts.holding(features, ledger)
+            held_out.add_weight(batch, own, features, ledger, totals, self._starts)
+        self._adopt(replace(self.counts, features=features, ledger=ledger, totals=totals))
+
+    def _adopt(self, counts: Counts) -> None:
+        self.counts, self._scales = counts, Scales.of(counts)
+        fill = partial(
+            held_out.fill, counts.features, self._starts, self._scales.rates, self._whole
+        )
+        edges = [*range(0, len(self._whole.rows), ROWS_AT_ONCE), len(self._whole.rows)]
+        in_threads(fill, list(pairwise(edges)), self._jobs)
+
+    def _examine(self, fit: Fit, batch: Located) -> Examples:
+        shared = self.counts.ledger, self._starts, self._whole, self._scales, self._slots
+        return Examples.of(held_out.terms(batch, *shared), batch.labels, fit, self.log_prior)

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, kernel, prefetch
+from bncore.jit import AHEAD, empty, kernel, prefetch
 from nbclass.features.keys import KEY_BITS
 
 UNKNOWN = -1
-AHEAD = 12  # look-ups between asking for memory and using it: about the misses a core can overlap
 
 
 class Index(NamedTuple):

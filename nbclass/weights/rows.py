@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import inline, kernel, prefetch, zeros
+from bncore.jit import AHEAD, inline, kernel, prefetch, zeros
 
-from .index import AHEAD, UNKNOWN
+from .index import UNKNOWN
 
 # A row with a third of the labels is filled out with zeros, and added without looking at labels.
 DENSE_SHARE = 1 / 3

@@ -17,7 +17,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, inline, kernel, zeros
+from bncore.jit import empty, inline, kernel
 from nbclass.counts import ONE, Counts
 from nbclass.counts.table import Table
 from nbclass.features.keys import GROUP, GROUPS, WORDS
@@ -68,41 +68,35 @@ class Scales(NamedTuple):
         return cls(per_mass / sizes**EVENING, np.log(sizes))
 
 
-class Evidence(NamedTuple):
-    """What each feature says before strengths are applied."""
-
-    rows: Floats  # (features, 2) its rates under all labels together, and its documents
-    entries: NDArray[np.float32]  # (entries, 2) as `speak` gives them
-
-
 @inline
 def rarity(documents: float) -> float:
     """1 for a feature of one document, falling slowly towards 0."""
     return 1 / math.sqrt(math.sqrt(max(documents / ONE, 1.0)))
 
 
+# What a feature says of a label is measured from what it would say had the label never had it.
+
+
 @inline
-def speak(rate: float, all_rates: float) -> tuple[float, float]:
-    """A feature's log likelihood under a label, and minus that under all the others.
-
-    Both are measured from what they would be had the label never had the feature.
-    """
-    share = rate / (max(all_rates, rate) + COMPLEMENT_SMOOTHING)
-    return math.log(1 + rate * (1 / SMOOTHING)), -math.log(1 - share)
+def likelihood_of(rate: float) -> float:
+    """A feature's log likelihood under a label."""
+    return math.log(1 + rate * (1 / SMOOTHING))
 
 
-@kernel(steps=lambda table, *_: 6 * table.size)
-def evidence(table: Table, starts: NDArray[np.uint32], rates: Floats) -> Evidence:
-    rows, entries = zeros((len(starts) - 1, 2), np.float64), empty((len(table.keys), 2), np.float32)
-    for row in range(len(starts) - 1):
-        group = table.keys[starts[row]] & GROUP
-        for entry in range(starts[row], starts[row + 1]):
-            rows[row, 0] += table.mass[entry] * rates[group, table.labels[entry]]
-            rows[row, 1] += table.documents[entry]
-        for entry in range(starts[row], starts[row + 1]):
-            rate = table.mass[entry] * rates[group, table.labels[entry]]
-            entries[entry, 0], entries[entry, 1] = speak(rate, rows[row, 0])
-    return Evidence(rows, entries)
+@inline
+def complement_of(rate: float, all_rates: float) -> float:
+    """Minus its log likelihood under all the others."""
+    return -math.log(1 - rate / (max(all_rates, rate) + COMPLEMENT_SMOOTHING))
+
+
+@inline
+def overall(table: Table, first: int, last: int, rates: Floats) -> tuple[float, float]:
+    """The rates of a feature's entries together, and their documents."""
+    group, all_rates, documents = table.keys[first] & GROUP, 0.0, 0.0
+    for entry in range(first, last):
+        all_rates += table.mass[entry] * rates[group, table.labels[entry]]
+        documents += table.documents[entry]
+    return all_rates, documents
 
 
 def derive(counts: Counts, tuning: Tuning) -> Weights:
@@ -110,7 +104,7 @@ def derive(counts: Counts, tuning: Tuning) -> Weights:
     table, scales = counts.features, Scales.of(counts)
     starts = table.rows().astype(np.uint32)
     strengths = tuning.strengths if tuning.documents else default_strengths(counts)
-    values = _weigh(table.keys, starts, evidence(table, starts, scales.rates), strengths)
+    values = _weigh(table, starts, scales.rates, strengths)
     biases = [tuning.biases.get(label, 0.0) for label in counts.labels]
     offsets = strengths[:, SIZE, None] * scales.log_sizes
     weights = Weights.of(table, values, offsets, np.array([np.zeros(len(biases)), biases]))
@@ -118,17 +112,17 @@ def derive(counts: Counts, tuning: Tuning) -> Weights:
     return weights._replace(log_shares=log_shares, tempering=tuning.tempering, damping=DAMPING)
 
 
-@kernel(steps=lambda keys, *_: 3 * len(keys))
+@kernel(steps=lambda table, *_: 8 * table.size)
 def _weigh(
-    keys: NDArray[np.int64], starts: NDArray[np.uint32], whole: Evidence, strengths: Floats
+    table: Table, starts: NDArray[np.uint32], rates: Floats, strengths: Floats
 ) -> NDArray[np.float32]:
-    values = empty(len(keys), np.float32)
+    values = empty(len(table.keys), np.float32)
     for row in range(len(starts) - 1):
-        group, rare = keys[starts[row]] & GROUP, rarity(whole.rows[row, 1])
-        likelihood = rare * strengths[group, 0] + (1 - rare) * strengths[group, 1]
-        complement = rare * strengths[group, 2] + (1 - rare) * strengths[group, 3]
+        all_rates, documents = overall(table, starts[row], starts[row + 1], rates)
+        group, rare = table.keys[starts[row]] & GROUP, rarity(documents)
+        direct = rare * strengths[group, 0] + (1 - rare) * strengths[group, 1]
+        indirect = rare * strengths[group, 2] + (1 - rare) * strengths[group, 3]
         for entry in range(starts[row], starts[row + 1]):
-            values[entry] = (
-                likelihood * whole.entries[entry, 0] + complement * whole.entries[entry, 1]
-            )
+            rate = table.mass[entry] * rates[group, table.labels[entry]]
+            values[entry] = direct * likelihood_of(rate) + indirect * complement_of(rate, all_rates)
     return values

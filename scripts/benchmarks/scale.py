@@ -129,7 +129,7 @@ def _costs(folder: Path) -> Table:
 
     def count(shard: corpora.Shard) -> Tally:
         batch = shard.read()
-        return tally(scheme, Rows(batch.texts, batch.labels).shards(), 1, cutoff=0)
+        return tally(scheme, [Rows(batch.texts, batch.labels)], 1, cutoff=0)
 
     def merge() -> None:
         total = RunningSum(scheme, 1)

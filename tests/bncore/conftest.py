@@ -14,12 +14,6 @@ def compiled(monkeypatch):
     monkeypatch.setattr(jit.Kernel, "steps_taken", jit.PATIENCE)
 
 
-@pytest.fixture(params=["compiled", "interpreted"])
-def either_way(request, compiled, monkeypatch):
-    if request.param == "interpreted":
-        monkeypatch.setattr(jit, "PATIENCE", math.inf)
-
-
 class Case:
     """A random network with zeros in it, random evidence, and answers in exact fractions."""
 

@@ -6,18 +6,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbclass import ModelError
-from nbclass.counts import Counts, count, table
+from nbclass.counts import Counts, count
 from nbclass.counts.table import Table
 from nbclass.features import EVENT_MODELS, Scheme
 
 # Some keys differ only in their lowest bits, where sorting keeps the index.
-KEYS = st.sampled_from([0, 1, 2, 5 << 40, (5 << 40) + 1, 1 << 62, (1 << 63) - 1])
+KEYS = st.sampled_from([0, 1, 2, 16, 17, 5 << 40, (5 << 40) + 1, 1 << 62, (1 << 63) - 1])
 ENTRIES = st.lists(st.tuples(KEYS, st.integers(0, 3), st.integers(-2, 2), st.integers(-2, 2)))
 ROWS = st.lists(st.tuples(st.text("ab c1.", max_size=20), st.sampled_from("xyz")), max_size=12)
 
 
 def table_of(entries):
-    keys, labels, mass, documents = np.array(entries, np.int64).reshape(-1, 4).T
+    keys, labels, mass, documents = np.array(entries, np.int64).reshape(-1, 4).T.copy()
     return Table.of(keys, labels.astype(np.int32), mass, documents)
 
 
@@ -37,11 +37,9 @@ def counted(scheme, rows):
     return count(scheme, [text for text, _ in rows], [label for _, label in rows])[0]
 
 
-@given(st.lists(ENTRIES, max_size=4), st.lists(KEYS))
-def test_tables_add_up_like_dictionaries(parts, keys):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "ENTRIES_PER_RANGE", 3)
-        total = Table.sum([table_of(part) for part in parts])
+@given(parts=st.lists(ENTRIES, max_size=4), keys=st.lists(KEYS))
+def test_tables_add_up_like_dictionaries(either_way, parts, keys):
+    total = Table.sum([table_of(part) for part in parts])
     expected = summed([entry for part in parts for entry in part])
     assert listed(total) == expected
     assert listed(total.only(np.array(keys, np.int64))) == [e for e in expected if e[0] in keys]

@@ -137,10 +137,10 @@ def test_the_shipped_alphabet_is_what_its_builder_makes(monkeypatch):
 
 
 @given(st.lists(st.text("a", max_size=30), max_size=40), st.integers(1, 50), st.integers(1, 9))
-def test_runs_cover_a_list_in_order(texts, size, most):
-    runs = [texts[run] for run in split(texts, size, most)]
+def test_runs_cover_a_list_in_order(texts, size, overhead):
+    runs = [texts[run] for run in split(texts, size, overhead)]
     assert [text for run in runs for text in run] == texts
-    assert all(0 < len(run) <= most for run in runs)
+    assert all(run and sum(len(text) + overhead for text in run[1:]) < size for run in runs)
 
 
 @pytest.mark.parametrize(

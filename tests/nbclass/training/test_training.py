@@ -10,7 +10,7 @@ from corpora.samples import MESSAGES, TICKETS
 from nbclass.counts import ONE
 from nbclass.features import Scheme
 from nbclass.training import selection
-from nbclass.training.rows import shards
+from nbclass.training.rows import checked
 from nbclass.training.tally import tally
 
 
@@ -58,7 +58,7 @@ def test_past_the_cap_the_rarest_features_go(small_shards, monkeypatch):
 
 def test_information_is_mutual_information(tickets):
     texts, labels = tickets
-    counts = tally(Scheme(), shards(texts, labels), 1).counts
+    counts = tally(Scheme(), checked(texts, labels), 1).counts
     keys, bounds, _ = Scheme().bags(texts)
     bags = [set(bag) for bag in np.split(keys, bounds[1:-1])]
     some = counts.features.keys[counts.features.rows()[:-1]][::40]

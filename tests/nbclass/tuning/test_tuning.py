@@ -37,7 +37,7 @@ def test_leaving_out_equals_counting_without_the_document_and_its_copies(tickets
     trial = Trial(counts, Sample.of(digests[:1], texts[:1], labels[:1]), jobs=1)
     strengths = np.random.default_rng(0).random(tuned.DEFAULT_STRENGTHS.shape)
     fit = Fit(strengths[trial.groups].ravel(), np.zeros(4))
-    (examples,) = trial.examples(counts, fit, trial.fitted)
+    examples = trial.examples(fit)
 
     without = replace(count(Scheme(), texts[1:-2], labels[1:-2])[0], totals=counts.totals)
     weights = tuned.derive(
