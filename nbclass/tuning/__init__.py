@@ -6,7 +6,7 @@ from nbclass.counts import Counts
 from nbclass.weights import mail
 from nbclass.weights.tuned import TERMS, Tuning, default_strengths
 
-from .regression import STRENGTH_SPREAD, Examples, Fit, regress, temper_for
+from .regression import STRENGTH_SPREADS, Examples, Fit, regress, temper_for
 from .sample import Sample
 from .trial import Trial
 
@@ -31,11 +31,11 @@ def tune(
             strengths, dict.fromkeys(counts.labels, 0.0), documents=counts.documents
         )
     defaults = Fit(strengths[trial.groups].ravel(), np.zeros(len(counts.labels)))
-    spread = mail.SPREAD if counts.private else STRENGTH_SPREAD
+    spreads = (mail.SPREADS if counts.private else STRENGTH_SPREADS)[trial.groups].ravel()
 
     def refit(start: Fit) -> tuple[Fit, Examples]:
         examples = trial.examples(start)
-        return regress(examples, trial.log_prior, start, defaults, spread), examples
+        return regress(examples, trial.log_prior, start, defaults, spreads), examples
 
     fit, examples = refit(defaults)
     lowest = fit.loss

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bncore.star import posterior
+from nbclass.features.keys import GROUPS, WORDS
 from nbclass.weights import LONG_LEAD, Floats, Tempering, temper
 from nbclass.weights.tuned import SIZE, TERMS
 
-# Gaussian priors. They keep a corpus of a few texts near the defaults; a large one ignores them.
-STRENGTH_SPREAD = 3.0
+# Gaussian priors. They keep a corpus of a few texts near the defaults.
+# They are narrow where near-copies would mislead a fit, which is on rare features.
+STRENGTH_SPREADS = np.tile([0.6, 0.6, 0.6, 2.0, 0.6], (GROUPS, 1))
+STRENGTH_SPREADS[WORDS, 2:4] = 2.0, 10.0
 BIAS_SPREAD = 0.7
 TEMPERING_SPREAD = 0.2
 STRONGEST_TEMPERING = 0.8
@@ -84,11 +87,11 @@ class Examples(NamedTuple):
         return loss, errors * weights[:, None]
 
 
-def regress(examples: Examples, log_prior: Floats, start: Fit, defaults: Fit, spread: float) -> Fit:
+def regress(examples: Examples, log_prior: Floats, start: Fit, defaults: Fit, spreads: Floats) -> Fit:
     """The strengths and biases with the least log loss. Evidence never counts backwards."""
     size, width, weights = len(start.strengths), len(log_prior), examples.weights(log_prior)
     centre = np.append(defaults.strengths, defaults.biases)
-    precision = np.repeat([spread**-2, BIAS_SPREAD**-2], [size, width])
+    precision = np.append(spreads, np.full(width, BIAS_SPREAD)) ** -2
 
     def pull(terms: NDArray[np.float32], errors: Floats) -> Floats:
         on_terms = np.einsum("tdc,dc->t", terms, errors[:, 1:].astype(np.float32))

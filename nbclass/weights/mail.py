@@ -23,4 +23,4 @@ STRENGTHS[keys.FORM] = 0.8, 0.1, 0.85, 0.1, -0.35
 STRENGTHS[keys.MARKUP] = 0.3, 0.3, 0.3, 0.25, -0.8
 
 # Of the prior about them. Ten times this gave thrice the 1-AUC on later mail.
-SPREAD = 0.3
+SPREADS = np.full_like(STRENGTHS, 0.3)
