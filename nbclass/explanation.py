@@ -72,6 +72,6 @@ def _name(text: Text, batch: Batch, start: int, end: int) -> str:
     """Features take their names from the text at hand: the model keeps none."""
     name = " ".join(spell(batch.text[start:end]).split())
     if isinstance(text, Structured):
-        part = text.parts[int(np.searchsorted(batch.bounds, start, "right")) - 1]
-        return f"{part.name}: {name}" if part.name else name
+        field, _ = text.fields[int(np.searchsorted(batch.bounds, start, "right")) - 1]
+        return f"{field}: {name}" if field else name
     return name

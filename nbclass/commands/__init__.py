@@ -1,5 +1,6 @@
 """The `nbclass` command. A subcommand's module is imported only when it is run."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -72,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """
     # The cores are for this program's workers, and numpy starts sooner without a pool of its own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and batches make many objects and few cycles, so looking for cycles is mostly waste.
+    gc.set_threshold(100_000)
     try:
         status = nbclass.main(arguments, "nbclass", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -76,7 +76,7 @@ def structured(message: Message) -> Structured:
     ):
         if items:
             parts.append(Part(" ".join(dict.fromkeys(items))[:LONGEST_LIST], name, group))
-    return Structured(parts)
+    return Structured.of(parts)
 
 
 def _outline(identifier: str) -> str:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +25,32 @@ class Part(NamedTuple):
     group: int = FIELDS
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Structured:
-    """A text of several parts, such as a mail message. Its length is that of all of them."""
+    """A text of several parts, such as a mail message.
 
-    parts: Sequence[Part]
+    They lie end to end, in plain tuples: a corpus of these is sent between processes.
+    """
+
+    text: str
+    lengths: tuple[int, ...]
+    fields: tuple[tuple[str, int], ...]  # each part's name and group
+
+    @classmethod
+    def of(cls, parts: Sequence[Part]) -> Self:
+        texts = [part.text for part in parts]
+        return cls("".join(texts), tuple(map(len, texts)), tuple([part[1:] for part in parts]))
+
+    @property
+    def parts(self) -> list[Part]:
+        spans = pairwise(accumulate(self.lengths, initial=0))
+        return [
+            Part(self.text[start:end], *field)
+            for (start, end), field in zip(spans, self.fields, strict=True)
+        ]
 
     def __len__(self) -> int:
-        return sum([len(part.text) for part in self.parts])
+        return len(self.text)
 
     def __str__(self) -> str:
         return "\n".join(part.text for part in self.parts if not part.name)
@@ -103,19 +121,20 @@ def pack(texts: Sequence[Text]) -> Batch:
     """Lay checked texts end to end."""
     if len(texts) == 1 and isinstance(text := texts[0], str):  # the commonest call
         return Batch(text, np.array((0, len(text)), np.int64), _NO_FIELD, _ONE_PART)
-    if Structured in map(type, texts):
-        each = [text.parts if isinstance(text, Structured) else [Part(text)] for text in texts]
-        strings = [part.text for parts in each for part in parts]
-        fields = np.array([_field(*part[1:]) for parts in each for part in parts], np.int64)
-        documents = _bounds(each)
-    else:
-        strings = texts  # type: ignore[assignment]
+    if Structured not in map(type, texts):
         fields, documents = np.zeros(len(texts), np.int64), np.arange(len(texts) + 1)
-    return Batch("".join(strings), _bounds(strings), fields, documents)
+        return Batch("".join(texts), _bounds(map(len, texts)), fields, documents)  # type: ignore[arg-type]
+    each = [text if isinstance(text, Structured) else Structured.of([Part(text)]) for text in texts]
+    return Batch(
+        "".join([text.text for text in each]),
+        _bounds([length for text in each for length in text.lengths]),
+        np.array([_field(*field) for text in each for field in text.fields], np.int64),
+        _bounds([len(text.fields) for text in each]),
+    )
 
 
-def _bounds(pieces: Sequence[Sequence[object]]) -> NDArray[np.int64]:
-    return np.fromiter(accumulate(map(len, pieces), initial=0), np.int64, len(pieces) + 1)
+def _bounds(lengths: Iterable[int]) -> NDArray[np.int64]:
+    return np.fromiter(accumulate(lengths, initial=0), np.int64)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -87,7 +87,9 @@ class Examples(NamedTuple):
         return loss, errors * weights[:, None]
 
 
-def regress(examples: Examples, log_prior: Floats, start: Fit, defaults: Fit, spreads: Floats) -> Fit:
+def regress(
+    examples: Examples, log_prior: Floats, start: Fit, defaults: Fit, spreads: Floats
+) -> Fit:
     """The strengths and biases with the least log loss. Evidence never counts backwards."""
     size, width, weights = len(start.strengths), len(log_prior), examples.weights(log_prior)
     centre = np.append(defaults.strengths, defaults.biases)

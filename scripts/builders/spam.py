@@ -68,7 +68,7 @@ def letter(kind: str, data: bytes) -> Letter:
     parts = [Part(_QUIRK.sub(" ", _PERSONAL.sub(" ", text))) for text in texts]
     addresses = " ".join(re.findall(_ADDRESS, " ".join(value for _, value in message.headers)))
     sender = parseaddr(message.header("from"))[1]
-    return Letter(kind, sender.lower(), addresses.lower(), Structured(parts))
+    return Letter(kind, sender.lower(), addresses.lower(), Structured.of(parts))
 
 
 def fetch() -> list[Letter]:
@@ -99,7 +99,7 @@ def anonymous(letters: Sequence[Letter]) -> list[Letter]:
     def without(part: Part) -> Part:
         return Part(re.sub(r"\w+", lambda word: word[0] * (word[0].lower() not in rare), part.text))
 
-    return [x._replace(text=Structured(list(map(without, x.text.parts)))) for x in letters]
+    return [x._replace(text=Structured.of(list(map(without, x.text.parts)))) for x in letters]
 
 
 def counted(letters: Sequence[Letter]) -> Counts:

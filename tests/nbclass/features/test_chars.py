@@ -93,7 +93,7 @@ def test_words_beside_noise_are_kept(text, words):
 
 
 def test_named_parts_are_passed_over():
-    message = Structured([Part("mailer", "header", 5), Part("un"), Part("deux")])
+    message = Structured.of([Part("mailer", "header", 5), Part("un"), Part("deux")])
     assert words_of(message) == ["un", "deux"]
 
 

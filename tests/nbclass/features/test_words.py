@@ -110,7 +110,8 @@ def test_interpreted_and_compiled_kernels_agree(texts):
 
 def test_a_named_part_counts_apart_from_running_text():
     plain, subject, sender = (
-        set(TUNED.bags([Structured([Part("free", name)])]).keys) for name in ("", "subject", "from")
+        set(TUNED.bags([Structured.of([Part("free", name)])]).keys)
+        for name in ("", "subject", "from")
     )
     assert plain == set(keys("free"))
     assert len(plain | subject | sender) == len(plain) + 2

@@ -62,7 +62,7 @@ def test_the_file_holds_no_text(tmp_path, messages):
 
 
 def test_a_model_of_mail_is_for_its_owner_alone(tmp_path, path):
-    mail = [Structured([Part(text)]) for text in ASKED[:2]]
+    mail = [Structured.of([Part(text)]) for text in ASKED[:2]]
     assert path.stat().st_mode & 0o044
     ModelFile(path).learn(mail[:1], ["spam"])
     nbclass.train(mail, ["spam", "ham"]).save(tmp_path / "mail")
