@@ -13,7 +13,7 @@ from corpora.message import Message
 from corpora.report import Report
 
 # Large enough that a shard's overhead vanishes, small enough to keep every worker busy.
-SHARD_BYTES = 8 << 20
+SHARD_BYTES = 6 << 20
 
 
 class Document(NamedTuple):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, count
@@ -53,6 +54,10 @@ class Knowledge(ABC):
     def caption(self, label: Label) -> str:
         """A label as tables show it."""
         return str(label)
+
+    def for_scoring(self) -> Self:
+        """The least that can still `score`, for a process that will do nothing else."""
+        return self
 
     def weights_for(self, keys: Integers) -> Weights:
         """Weights that cover at least some features."""
@@ -150,6 +155,13 @@ class Learned(Knowledge):
         return (textbook.multinomial if multinomial else textbook.bernoulli)(
             self.counts, self.alpha
         )
+
+    def for_scoring(self) -> Self:
+        # Every array of a stored model is a view of one buffer, so none of them may be kept.
+        bare = replace(Counts.none(self.scheme, self.labels), sizes=self.counts.sizes.copy())
+        light = replace(self, settled=bare, recent=None, tuning=deepcopy(self.tuning))
+        vars(light)["weights"] = self.weights
+        return light
 
     @cached_property
     def _calls(self) -> "count[int]":

@@ -13,6 +13,7 @@ import click
 
 from nbclass import storage
 from nbclass.model import Model
+from nbclass.parallel import release_memory
 from nbclass.spans import Span
 
 from . import options, results
@@ -124,7 +125,12 @@ def _stream(classifier: Classifier, sources: tuple[str, ...], first: list[Page],
 
     corpus = corpora.read(*sources, labelled=False, **how)
 
-    prepare = _loaded(classifier.location, classifier.run).warm
+    def prepare() -> None:
+        model = _loaded(classifier.location, classifier.run)
+        model.warm()
+        if model.labels:
+            model.knowledge = model.knowledge.for_scoring()
+        release_memory()
 
     def pages() -> Iterable[Page]:
         yield from first

@@ -177,6 +177,7 @@ def one_at_a_time(
     model, taught = folder / "mail.nb", shutil.copy(folder / "mail.nb", folder / "taught.nb")
     commands = {
         "spamc, to `nbclass serve`": (200, ["spamc", *filters.address(port)]),
+        "spamc, with no message (`-K`)": (200, ["spamc", *filters.address(port), "-K"]),
         "bogofilter": (200, [*bogofilter.command, "-p", "-e"]),
         "`nbclass filter`": (7, [BIN / "nbclass", "filter", "-m", model]),
         "`nbclass learn`": (7, [BIN / "nbclass", "learn", "-m", taught, "spam=-"]),
@@ -188,15 +189,18 @@ def one_at_a_time(
         subprocess.run(command, input=message, capture_output=True, check=True)
         return 1000 * (time.perf_counter() - start)
 
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for turn, each in enumerate(test[:: len(test) // 200]):
+        for name, (runs, command) in commands.items():
+            if turn % (200 // runs) == 0:
+                times[name].append(milliseconds(command, each))
     return Table(
         "One message, as a new process",
-        "The median wall time over test messages. The script unpickles TfidfVectorizer and "
+        "The median wall time over test messages, with the commands taking turns. The "
+        "script unpickles TfidfVectorizer and "
         "MultinomialNB, trained on the same mail, and classifies one message.",
         ["Command", "ms"],
-        [
-            [name, f"{np.median([milliseconds(command, x) for x in test[:: len(test) // n]]):,.1f}"]
-            for name, (n, command) in commands.items()
-        ],
+        [[name, f"{np.median(own):,.1f}"] for name, own in times.items()],
     )
 
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import psutil
@@ -60,15 +61,18 @@ def process(*command: object, repeat: int = 1, stdin: Path | None = None) -> Usa
 
 
 def _run(command: list[str], stdin: Path | None) -> Usage:
-    with (stdin or Path("/dev/null")).open("rb") as source:
+    with (stdin or Path("/dev/null")).open("rb") as source, TemporaryFile("w+") as log:
         start, peak = time.perf_counter(), 0
-        child = psutil.Popen(command, stdin=source, stdout=subprocess.DEVNULL)
+        child = psutil.Popen(command, stdin=source, stdout=subprocess.DEVNULL, stderr=log)
+        family, listed = [child], start
         while child.poll() is None:
-            young = time.perf_counter() - start < 1  # watch closely only while that is cheap
+            now = time.perf_counter()
             with suppress(psutil.NoSuchProcess):
-                family = [child] if young else [child, *child.children(recursive=True)]
+                if now > listed + 0.5:  # finding children takes enough time to slow them down
+                    family, listed = [child, *child.children(recursive=True)], now
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.002 if young else 0.03)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
+            time.sleep(0.002 if now < start + 0.5 else 0.02)
+        if child.returncode:
+            log.seek(0)
+            raise RuntimeError(f"{command} failed:\n{log.read()}")
     return Usage(time.perf_counter() - start, peak / 1e6)
