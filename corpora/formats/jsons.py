@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -78,7 +79,7 @@ def _read_lines(
     data = block.read()
     numbers: Sequence[int]
     try:
-        values = list(map(orjson.loads, data.removesuffix(b"\n").split(b"\n")))
+        values = [orjson.loads(line) for line in io.BytesIO(data)]
         numbers = range(block.line, block.line + len(values))
     except orjson.JSONDecodeError:
         text = decode(data, request.encoding, block.name, report, block.line)

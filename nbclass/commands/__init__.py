@@ -75,6 +75,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and batches make many objects and few cycles, so looking for cycles is mostly waste.
     gc.set_threshold(100_000)
+    # A thread that comes back from a kernel would otherwise wait 5 ms for one that is parsing.
+    sys.setswitchinterval(1e-4)
     try:
         status = nbclass.main(arguments, "nbclass", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
