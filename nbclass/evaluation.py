@@ -96,14 +96,12 @@ class Evaluation:
     @cached_property
     def scores(self) -> dict[Label, Score]:
         """Each label's precision and recall."""
-        from sklearn.metrics import precision_recall_fscore_support
-
-        pairs = (positions(side, self.labels) for side in zip(*self.confusion, strict=True))
-        columns = precision_recall_fscore_support(
-            *pairs, sample_weight=list(self.confusion.values()), zero_division=0
-        )
-        rows = zip(self.labels, *(column.tolist() for column in columns), strict=True)
-        return {label: Score(p, r, f1, int(size)) for label, p, r, f1, size in rows}
+        actual, predicted, scores = Counter(self.truth), Counter(self.predicted), {}
+        for label in self.labels:
+            right, given, size = self.confusion[label, label], predicted[label], actual[label]
+            f1 = 2 * right / (given + size)
+            scores[label] = Score(right / max(given, 1), right / max(size, 1), f1, size)
+        return scores
 
     @property
     def macro_f1(self) -> float:

@@ -97,6 +97,7 @@ class Learned(Knowledge):
     class_prior: dict[Label, float] | None = None
     taught: frozenset[int] = frozenset()  # the digests of what was learnt after training
     recent: Counts | None = None  # changes, kept apart so that one costs little; the same labels
+    forgetful: bool = False  # whether any of those changes took a document out
 
     def __post_init__(self) -> None:
         if not 0 < self.alpha < np.inf:
@@ -113,18 +114,24 @@ class Learned(Knowledge):
     def labels(self) -> tuple[Label, ...]:  # type: ignore[override]
         return self.settled.labels
 
+    @property
+    def parts(self) -> list[Counts]:
+        """What `counts` is the sum of."""
+        return [self.settled, self.recent] if self.recent else [self.settled]
+
     @cached_property
     def counts(self) -> Counts:
-        return Counts.sum([self.settled, self.recent]) if self.recent else self.settled
+        return Counts.sum(self.parts) if self.recent else self.settled
 
     def only(self, keys: Integers) -> Counts:
         """The counts of some features or digests, in time that does not grow with the model."""
-        return Counts.sum([part.only(keys) for part in (self.settled, self.recent) if part])
+        return Counts.sum([part.only(keys) for part in self.parts])
 
     @cached_property
     def sizes(self) -> Floats:
         """The documents of each label."""
-        return (self.settled.sizes + (self.recent.sizes if self.recent else 0)) / ONE
+        sizes: Integers = np.sum([part.sizes for part in self.parts], axis=0)
+        return sizes / ONE
 
     @cached_property
     def prior(self) -> Floats:
@@ -191,7 +198,10 @@ class Learned(Knowledge):
         words = self.words.union(*(change.words for change in changes))
         blank = Counts.none(self.scheme, self.labels)
         recent = Counts.sum([self.recent or blank, *(change.counts for change in changes)])
-        changed = replace(self, words=words, taught=frozenset(taught), recent=recent)
+        forgetful = self.forgetful or any((c.counts.ledger.documents < 0).any() for c in changes)
+        changed = replace(
+            self, words=words, taught=frozenset(taught), recent=recent, forgetful=forgetful
+        )
         # Each change costs as much as `recent` is large, and settling as much as the whole model.
         large = recent.features.size > max(self.settled.features.size // 16, OCCASIONAL_KEYS)
         if large or recent.labels != self.labels or not changed.sizes.all():
@@ -202,6 +212,9 @@ class Learned(Knowledge):
         """The same with its changes folded in, less the names that few documents now share."""
         if self.recent is None:
             return self
-        counts, words = self.counts.trimmed(), list(self.words)
-        named = compress(words, names.shared(names.keys_of(words, self.scheme), counts))
-        return replace(self, settled=counts, words=frozenset(named), recent=None)
+        counts, words = self.counts.trimmed(), self.words
+        stricter = names.enough(counts) > names.enough(self.settled)
+        if stricter or self.forgetful:
+            keys = names.keys_of(listed := list(words), self.scheme)
+            words = frozenset(compress(listed, names.shared(keys, counts)))
+        return replace(self, settled=counts, words=words, recent=None, forgetful=False)

@@ -31,7 +31,7 @@ def lesson(
     """
     scheme = knowledge.scheme
     wanted = [None] * len(texts) if labels is None else respelt(labels, knowledge.labels)
-    whole, digests = count(scheme, texts, [0] * len(texts))
+    _, digests = count(scheme, texts, [0] * len(texts))
     last = dict(zip(digests.tolist(), range(len(texts)), strict=True))
 
     held = knowledge.only(digests).ledger
@@ -65,6 +65,6 @@ def lesson(
     counts = Counts.sum([taken, given])
     if labels is None:
         return Change(counts), outcome._replace(forgotten=len(removed))
-    words = names.words_in(texts, Counts.sum([knowledge.only(whole.features.keys), counts]))
+    words = names.words_in(texts, *knowledge.parts, counts)
     outcome = outcome._replace(learned=len(affected - removed), moved=len(removed))
     return Change(counts, frozenset(words - knowledge.words)), outcome

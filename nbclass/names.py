@@ -7,6 +7,7 @@ so that nobody can read a training text back out of a model.
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .counts import ONE, Counts
 from .counts.table import Integers
@@ -22,24 +23,34 @@ LONGEST_NAME = 40
 CHARACTERS_READ = {True: 400_000, False: 80_000}
 
 
-def words_in(texts: Sequence[Text], counts: Counts) -> set[str]:
-    """The words that may be named, from the first of some texts. Punctuation is left out."""
-    batch = pack(texts[next(split(texts, CHARACTERS_READ[counts.scheme.tuned]), slice(0))])
-    features = counts.scheme.cut(batch)
+def words_in(texts: Sequence[Text], *counts: Counts) -> set[str]:
+    """The words that may be named under the sum of some counts, from the first of some texts."""
+    scheme = counts[0].scheme
+    batch = pack(texts[next(split(texts, CHARACTERS_READ[scheme.tuned]), slice(0))])
+    features = scheme.cut(batch)
     (words,) = np.nonzero(features.keys & GROUP == WORDS)
     keys, firsts = np.unique(features.keys[words], return_index=True)
-    chosen = words[firsts[shared(keys, counts)]]
+    chosen = words[firsts[shared(keys, *counts)]]
     spans = zip(features.starts[chosen].tolist(), features.ends[chosen].tolist(), strict=True)
     typed = (batch.text[start:end] for start, end in spans if end - start <= LONGEST_NAME)
     return {spell(word) for word in typed if word[0].isalnum()}
 
 
-def shared(keys: Integers, counts: Counts) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
-    """Whether enough documents have each word. Fewer do in a tiny corpus, unless it is mail."""
-    size = counts.documents
-    enough = SHARED_BY if counts.private else 1 if size < 8 else min(2 + size // 30, SHARED_BY)
-    found = counts.features.only(keys)
-    return np.isin(keys, found.keys[found.rows()[:-1]][found.documents_by_row() >= enough * ONE])
+def shared(keys: Integers, *counts: Counts) -> NDArray[np.bool_]:
+    """Whether enough documents have each word."""
+    documents = np.zeros(len(keys), np.int64)
+    for found in (part.features.only(keys) for part in counts):
+        before = np.append(0, found.documents.cumsum())
+        documents += np.diff(before[found.ranges(keys)])[:, 0]
+    return documents >= enough(*counts) * ONE
+
+
+def enough(*counts: Counts) -> int:
+    """How many documents must share a word: fewer in a tiny corpus, unless it is mail."""
+    size = sum(part.documents for part in counts)
+    if any(part.private for part in counts):
+        return SHARED_BY
+    return 1 if size < 8 else min(2 + int(size) // 30, SHARED_BY)
 
 
 def keys_of(words: Iterable[str], scheme: Scheme) -> Integers:

@@ -150,7 +150,7 @@ def write(pages: Iterable[Page]) -> None:
 
 def gist(text: Any) -> str:
     """What stands for a document in a list: its text, or a message's subject."""
-    return text if isinstance(text, str) else text.header("subject")  # type: ignore[no-any-return]
+    return text if isinstance(text, str) else text.header("subject")
 
 
 def as_json(value: Any) -> str:

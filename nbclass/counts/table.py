@@ -97,7 +97,7 @@ class Table(NamedTuple):
     def resized(self, size: int) -> Self:
         """A table that is being filled, with its room changed in place."""
         for column in self:
-            column.resize(size, refcheck=False)  # type: ignore[attr-defined]
+            column.resize(size, refcheck=False)
         return self
 
 

@@ -19,6 +19,8 @@ from nbclass.training.rows import checked
 from nbclass.training.tally import Tally, tally
 from nbclass.weights import Floats
 
+NAMING_TEXTS = 25  # of each later batch: a word that is worth a name will come again
+
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Naive Bayes on raw strings, tuned and calibrated by default.
@@ -96,7 +98,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return self._adopt(Learned(counts, words=words), declared)
         before = self.model_.learned
         after = before.after([Change(counts)])
-        words = before.words | names.words_in(sample.texts, after.only(counts.features.keys))
+        words = before.words | names.words_in(sample.texts[:NAMING_TEXTS], *after.parts)
         return self._adopt(
             replace(after, words=words, taught=before.taught), [*self.classes_.tolist(), *declared]
         )

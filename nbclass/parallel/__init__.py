@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -36,8 +36,10 @@ def streamed(
 
     If the items are `live`, and so may be long in coming, no result waits for the next of them.
     """
-    workers = cores(jobs)
-    if workers == 1:
+    workers, items = cores(jobs), iter(items)
+    first = [] if live else list(islice(items, 2))
+    items = chain(first, items)
+    if workers == 1 or len(first) == 1:
         yield from map(work, items)
         return
     from concurrent.futures import ThreadPoolExecutor

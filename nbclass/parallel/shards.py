@@ -110,7 +110,7 @@ def _do(work: Callable[..., Any], threads: int | None, task: Task) -> Done:
 
 def _parse(task: Task) -> Done:
     """All of a task that needs no kernel."""
-    return _do(lambda batches, *_: [replace(b, texts=as_texts(b.texts)) for b in batches], 1, task)  # type: ignore[arg-type]
+    return _do(lambda batches, *_: [replace(b, texts=as_texts(b.texts)) for b in batches], 1, task)
 
 
 def _then(tasks: list[Task], action: Callable[[], object]) -> Iterator[Task]:

@@ -89,7 +89,8 @@ def to_change(record: Record) -> Change:
 
 
 def _of_languages(languages: Languages) -> Record:
-    arrays = {"odds": languages.odds, "floors": languages.floors, "words": _joined(languages.words)}
+    arrays: dict[str, NDArray[Any]] = {"odds": languages.odds, "floors": languages.floors}
+    arrays["words"] = _joined(languages.words)
     for name, table in (("known", languages.known), ("ngrams", languages.ngrams)):
         arrays |= {f"{name}.{field}": column for field, column in table._asdict().items()}
     return Record({"kind": "languages", "labels": languages.labels}, arrays)

@@ -43,7 +43,7 @@ class Recipe:
         knowledge = Learned(counts, words=words, alpha=self.alpha)
         if not counts.scheme.tuned:
             return knowledge
-        # On chars the rounds trebled the time of a fit, and none of them was kept.
-        rounds = tuning.ROUNDS if counts.scheme.features == "words" else 0
-        counts, fitted = tuning.tune(counts, sample, jobs, rounds=rounds)
+        # On chars, reweighing doubled the time of a fit and was never kept.
+        reweigh = counts.scheme.features == "words"
+        counts, fitted = tuning.tune(counts, sample, jobs, reweigh=reweigh)
         return replace(knowledge, settled=counts, tuning=fitted)

@@ -86,7 +86,7 @@ def _joined(stretches: list[Table]) -> Table:
         for column, values in zip(
             whole.where(slice(stop - stretch.size, stop)), stretch, strict=True
         ):
-            column[:] = values
+            column[:] = values  # type: ignore[index]
         stop -= stretch.size
         _tidy(len(stretches), size)
     return whole

@@ -10,20 +10,19 @@ from .regression import STRENGTH_SPREADS, Examples, Fit, regress, temper_for
 from .sample import Sample
 from .trial import Trial
 
-# A round adds STEP * (1 - the held-out probability of its label) to each document's weight. That
+# Reweighing adds STEP * (1 - the held-out probability of its label) to each document's weight. That
 # also tilts its neighbours' weights against a document, so leave-one-out loss can rise while the
-# loss on new texts falls. On held-out data the rounds paid until it had risen by 5%.
-ROUNDS = 1
+# loss on new texts falls. On held-out data it paid up to a rise of 5%. A second round did not.
 STEP = 3
 ALLOWANCE = 1.05
 
 
 def tune(
-    counts: Counts, sample: Sample, jobs: int | None, *, rounds: int = 0
+    counts: Counts, sample: Sample, jobs: int | None, *, reweigh: bool = False
 ) -> tuple[Counts, Tuning]:
     """Fit a tuning on a sample, whose documents need not be among the counts.
 
-    The counts come back with the weight that up to `rounds` rounds added to misjudged documents.
+    If allowed to `reweigh`, it may give back counts with more weight on misjudged documents.
     """
     trial, strengths = Trial(counts, sample, jobs), default_strengths(counts).copy()
     if trial.is_empty:
@@ -38,14 +37,11 @@ def tune(
         return regress(examples, trial.log_prior, start, defaults, spreads), examples
 
     fit, examples = refit(defaults)
-    lowest = fit.loss
-    for _ in range(rounds):
+    if reweigh:
         trial.reweigh(STEP * (1 - trial.chances(fit, examples)))
         after = refit(fit)
-        if after[0].loss > ALLOWANCE * lowest:
-            break
-        counts, (fit, examples) = trial.counts, after
-        lowest = min(lowest, fit.loss)
+        if after[0].loss <= ALLOWANCE * fit.loss:
+            counts, (fit, examples) = trial.counts, after
 
     strengths[trial.groups] = fit.strengths.reshape(-1, TERMS)
     biases = dict(zip(counts.labels, fit.biases.tolist(), strict=True))

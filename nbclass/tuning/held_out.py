@@ -1,6 +1,6 @@
 """Leave-one-out in one pass: score a document on the counts less its own, and all its copies'."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +72,7 @@ def terms(
 
     A group's `TERMS` terms start at `slots[group]`, and `slots[GROUPS]` is the number of them all.
     """
-    rows, rates = located.rows, scales.rates
+    rows, entries, rates = located.rows, whole.entries, scales.rates
     documents, width = len(located.labels), rates.shape[1]
     result = zeros((documents, width, slots[GROUPS]), np.float32)
     sums, known = zeros((GROUPS, width, 4), np.float64), zeros(GROUPS, np.int64)
@@ -93,8 +93,8 @@ def terms(
             if at + 2 * AHEAD < len(rows):
                 prefetch(starts, rows[at + 2 * AHEAD])
                 prefetch(whole.rows, 2 * rows[at + 2 * AHEAD])
-                prefetch(whole.entries, 4 * starts[rows[at + AHEAD]])
-                prefetch(whole.entries, 4 * starts[rows[at + AHEAD]] + 16)
+                prefetch(entries, 4 * starts[rows[at + AHEAD]])
+                prefetch(entries, 4 * starts[rows[at + AHEAD]] + 16)
             row, group = rows[at], located.groups[at]
             if row == UNKNOWN or whole.rows[row, 1] <= own_documents:
                 continue
@@ -103,15 +103,14 @@ def terms(
             others = whole.rows[row, 1] - own_documents
             rare, exact = rarity(others), others < COMMON + 10 * own_documents
             for entry in range(starts[row], starts[row + 1]):
-                label, rate = np.uint32(whole.entries[entry, 0]), float(whole.entries[entry, 1])
-                likelihood = float(whole.entries[entry, 2])
+                label: Any = np.uint32(entries[entry, 0])
+                rate = entries[entry, 1]
+                likelihood, complement = entries[entry, 2], entries[entry, 3]
                 if own_mass[label]:
                     rate = max(rate - own_mass[label] * increments[group] * rates[group, label], 0)
                     likelihood, complement = likelihood_of(rate), complement_of(rate, all_rates)
-                else:
-                    complement = (
-                        complement_of(rate, all_rates) if exact else whole.entries[entry, 3]
-                    )
+                elif exact:
+                    complement = complement_of(rate, all_rates)
                 sums[group, label, 0] += likelihood * rare
                 sums[group, label, 1] += likelihood * (1 - rare)
                 sums[group, label, 2] += complement * rare

@@ -64,7 +64,7 @@ class Examples(NamedTuple):
 
     def scores(self, fit: Fit, log_prior: Floats) -> Floats:
         """The log odds of each document's candidates."""
-        scores = (log_prior + fit.biases)[self.labels]
+        scores: Floats = (log_prior + fit.biases)[self.labels]
         # Not through BLAS: its threads spin on after a call, and its sums vary with their number.
         scores[:, 1:] += np.einsum("t,tdc->dc", fit.strengths.astype(np.float32), self.terms)
         return scores
@@ -77,7 +77,7 @@ class Examples(NamedTuple):
         """Weights of mean 1 that give each label its share, whatever copies made that up."""
         own = self.labels[:, 0]
         weights: Floats = np.exp(log_prior[own]) / np.bincount(own)[own]
-        return weights * (len(own) / weights.sum())
+        return weights * float(len(own) / weights.sum())
 
     def loss(self, scores: Floats, weights: Floats) -> tuple[float, Floats]:
         """The log loss of some scores, and its gradient."""

@@ -29,6 +29,7 @@ SMOOTHING = 0.3
 COMPLEMENT_SMOOTHING = 0.15
 EVENING = 0.7  # how far labels of different sizes are evened out: 0 keeps counts, 1 makes rates
 DAMPING = 0.75  # features overlap, so n of them carry the evidence of n ** 0.25
+DOUBT = 8  # a few documents mislead, so the log odds from n are scaled by n / (n + DOUBT)
 
 TERMS = 5  # likelihood if rare, and if common; complement if rare, and if common; size
 SIZE = 4
@@ -109,7 +110,9 @@ def derive(counts: Counts, tuning: Tuning) -> Weights:
     offsets = strengths[:, SIZE, None] * scales.log_sizes
     weights = Weights.of(table, values, offsets, np.array([np.zeros(len(biases)), biases]))
     log_shares = np.log(counts.sizes / counts.sizes.sum())
-    return weights._replace(log_shares=log_shares, tempering=tuning.tempering, damping=DAMPING)
+    scale, power = tuning.tempering
+    tempering = Tempering(scale * counts.documents / (counts.documents + DOUBT), power)
+    return weights._replace(log_shares=log_shares, tempering=tempering, damping=DAMPING)
 
 
 @kernel(steps=lambda table, *_: 8 * table.size)

@@ -33,5 +33,5 @@ def test_it_loses_next_to_no_ham_from_elsewhere(starter, data):
         rows = list(map(json.loads, lines))
     spam = np.array([row["label"] == "spam" for row in rows])
     called = starter.predict_proba([row["text"] for row in rows])[:, 1] >= 0.99
-    assert called[~spam].mean() < 0.002
+    assert called[~spam].mean() < 0.001
     assert called[spam].mean() > 0.2

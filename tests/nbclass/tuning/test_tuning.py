@@ -14,7 +14,7 @@ from nbclass.tuning import sample
 from nbclass.tuning.regression import Fit
 from nbclass.tuning.sample import Sample
 from nbclass.tuning.trial import Trial
-from nbclass.weights import tuned
+from nbclass.weights import Tempering, tuned
 
 
 def topics(size, labels, seed, *, length=12, noise=0.75):
@@ -43,7 +43,9 @@ def test_leaving_out_equals_counting_without_the_document_and_its_copies(tickets
     weights = tuned.derive(
         replace(without, sizes=counts.sizes), tuned.Tuning(strengths, documents=1)
     )
-    expected = weights.score(Scheme().bags(texts[:1]))[0][0][examples.labels[0]]
+    expected = weights._replace(tempering=Tempering()).score(Scheme().bags(texts[:1]))[0][0][
+        examples.labels[0]
+    ]
     scores = examples.scores(fit, np.zeros(4))[0]
     np.testing.assert_allclose(scores, expected - expected[0], atol=1e-4)
 

@@ -72,7 +72,7 @@ def test_classify_is_a_network_query_with_each_feature_as_soft_evidence(tickets,
     rows, log_prior = soft_evidence(learned, text), np.log(learned.prior)
     second, best = np.sort(rows.sum(axis=0) + log_prior)[-2:]
     scale, power = learned.tuning.tempering
-    factor = scale * (1 + (best - second) / LONG_LEAD) ** -power
+    factor = scale * 100 / (100 + 8) * (1 + (best - second) / LONG_LEAD) ** -power
     evidence = dict(enumerate(np.exp([*(factor * rows), (factor - 1) * log_prior])))
 
     copies = [Node(i, labels, np.eye(len(labels)), parents=["label"]) for i in evidence]
