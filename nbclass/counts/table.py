@@ -156,7 +156,11 @@ def _merge(one: Table, other: Table, total: Table) -> int:
         documents = one.documents[i] * first + other.documents[j] * second
         put(total, size, min(ours, theirs), label, mass, documents)
         size, i, j = size + (mass | documents != 0), i + first, j + second
-    rest, start = (one, i) if i < len(one.keys) else (other, j)
+    return _append(total, _append(total, size, one, i), other, j)
+
+
+@inline
+def _append(total: Table, size: int, rest: Table, start: int) -> int:
     for at in range(start, len(rest.keys)):
         put(total, size, rest.keys[at], rest.labels[at], rest.mass[at], rest.documents[at])
         size += 1

@@ -26,6 +26,7 @@ from .sample import Sample
 SCORED = 20_000_000
 AT_ONCE = 20_000
 FITTED = 60_000
+MOST_FITTED = 12_000  # documents, however few the labels
 ROWS_AT_ONCE = 1 << 16
 
 
@@ -57,7 +58,8 @@ class Trial:
 
         runs = list(split(texts, overhead=BATCH_SIZE * width // AT_ONCE))
         batches = in_threads(locate, runs, jobs)
-        fitted = sum(run.start * (min(width, CANDIDATES) - 1) < FITTED for run in runs)
+        enough = min(FITTED / max(min(width, CANDIDATES) - 1, 1), MOST_FITTED)
+        fitted = sum(run.start < enough for run in runs)
         self._fitted, self._rest = batches[:fitted], batches[fitted:]
         self.is_empty = not batches or not len(self.groups)
         self._whole = Evidence(

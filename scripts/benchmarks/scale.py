@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import corpora
@@ -68,25 +68,18 @@ def _large(folder: Path) -> Iterator[Table]:
     model, score, (texts, labels) = folder / "model.nb", folder / "score", labelled(bulk.TEST)
     test = bulk.write(folder / "test.jsonl", zip(texts, labels, strict=True))
     rows, times = [], {}
-    for new_words, size, with_peer in (
-        (0, MEGABYTES // 10, False),
-        (0, MEGABYTES, True),
-        (NEW_WORDS, MEGABYTES // 10, True),
-        (NEW_WORDS, MEGABYTES, False),
-    ):
+    for new_words, size in product((0, NEW_WORDS), (MEGABYTES // 10, MEGABYTES)):
         source = bulk.write(folder / "corpus.jsonl", bulk.spliced(size, new_words))
         ours = _train(source, "--jobs", 2, model=model)
         trained, name = nbclass.load(model), f"{size:,} MB, {'growing' if new_words else 'steady'}"
         name += ", pruned" * trained.learned.counts.pruned
         accuracy = evaluate(trained, texts, labels).accuracy
-        rows.append([name, "nbclass", *_cells(ours), f"{accuracy:.1%}", ""])
-        times[new_words, size] = ours.seconds
-        if with_peer:
-            peer = process(sys.executable, "-c", HASHING, source, test, score)
-            rows[-1][-1] = f"{peer.seconds / ours.seconds:.1f}"
-            rows.append(["", "scikit-learn", *_cells(peer), f"{float(score.read_text()):.1%}", ""])
+        peer = process(sys.executable, "-c", HASHING, source, test, score)
+        ratio, times[new_words, size] = peer.seconds / ours.seconds, ours.seconds
+        rows.append([name, "nbclass", *_cells(ours), f"{accuracy:.1%}", f"{ratio:.1f}"])
+        rows.append(["", "scikit-learn", *_cells(peer), f"{float(score.read_text()):.1%}", ""])
         if (new_words, size) == (0, MEGABYTES):
-            alone = _train(source, "--jobs", 1).seconds
+            turns = [[_train(source, "--jobs", n).seconds for n in (1, 2)] for _ in range(2)]
     yield Table(
         "Training on a large corpus",
         "`nbclass train` on JSON Lines, against HashingVectorizer (words and pairs, present or "
@@ -98,14 +91,16 @@ def _large(folder: Path) -> Iterator[Table]:
         rows,
     )
     growth = [times[new, MEGABYTES] / times[new, MEGABYTES // 10] for new in (0, NEW_WORDS)]
+    one, two = map(min, zip(*turns, strict=True))
     yield Table(
         "Scaling",
-        f"Ratios of the wall times above, and of one worker's on the steady {MEGABYTES:,} MB.",
+        "Ratios of the wall times above. The workers take turns on the steady "
+        f"{MEGABYTES:,} MB, and the better of two runs counts.",
         ["Ratio", "Value"],
         [
             ["Ten times the corpus, steady", f"{growth[0]:.1f}"],
             ["Ten times the corpus, growing", f"{growth[1]:.1f}"],
-            ["One worker against two", f"{alone / times[0, MEGABYTES]:.2f}"],
+            ["One worker against two", f"{one / two:.2f}"],
         ],
     )
 

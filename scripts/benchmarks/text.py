@@ -117,14 +117,14 @@ def fasttext_predictor(split: Split, folder: Path) -> Callable[[], object]:
 def speed_rows(name: str, split: Split, folder: Path) -> Iterator[list[str]]:
     texts, labels, test_texts, _ = split
     plain = counts_nb()
-    plain_fit = seconds(lambda: plain.fit(texts, labels), 1)
-    plain_predict = seconds(lambda: plain.predict_proba(test_texts), 2)
+    plain_fit = seconds(lambda: plain.fit(texts, labels))
+    plain_predict = seconds(lambda: plain.predict_proba(test_texts))
     tuned, textbook = (
         [TextClassifier(event_model=kind, n_jobs=jobs) for jobs in (1, 2)]
         for kind in ("tuned", "multinomial")
     )
-    svm_fit = seconds(lambda: tfidf_svm().fit(texts, labels), 1)
-    fasttext_predict = seconds(fasttext_predictor(split, folder), 2)
+    svm_fit = seconds(lambda: tfidf_svm().fit(texts, labels))
+    fasttext_predict = seconds(fasttext_predictor(split, folder))
 
     def fit(ours):
         return ours.fit(texts, labels)
@@ -139,7 +139,7 @@ def speed_rows(name: str, split: Split, folder: Path) -> Iterator[list[str]]:
         ("multinomial `fit`", fit, textbook, "Count + MultinomialNB", plain_fit),
         ("multinomial `predict_proba`", predict, textbook, "Count + MultinomialNB", plain_predict),
     ]:
-        one, two = (seconds(lambda ours=ours, work=work: work(ours), 2) for ours in both)
+        one, two = (seconds(lambda ours=ours, work=work: work(ours)) for ours in both)
         times = [f"{time:.3f}" for time in (theirs, one, two)]
         yield [name, job, peer, *times, f"{theirs / one:.1f}", f"**{theirs / two:.1f}**"]
 
@@ -169,7 +169,8 @@ def run() -> Iterator[Table]:
     splits = {name: shared(name) for name in ("enron", "sms", "20news", "polarity")}
     method = (
         "Accuracy in % on the test split, everything at its defaults. Calibration error is that "
-        "of the top label, in 15 equal bins. The test splits played no part in choosing the model."
+        "of the top label, in 15 equal bins. The constants were chosen on training data, but the "
+        "recipe's first outline was chosen with these test splits in view."
     )
     yield accuracy("Accuracy", f"{method} {CREDIT}", splits)
     timed = {name: splits[name] for name in ("enron", "20news")}
@@ -190,7 +191,7 @@ def run() -> Iterator[Table]:
     with TemporaryDirectory() as scratch:
         yield Table(
             "Training and predicting",
-            "Wall seconds from strings, with the kernels loaded. `fit` includes tuning. The "
+            "Wall seconds from strings, the best of three. `fit` includes tuning. The "
             "training texts are 36 MB (enron), 22 MB (20news) and 4 MB (Brown).",
             ["Corpus", "Job", "Peer", "Peer s", "1 core", "2 cores", "Ratio, 1 core", "2 cores"],
             [row for item in timed.items() for row in speed_rows(*item, Path(scratch))],

@@ -139,6 +139,12 @@ def test_joblib_dump(fitted, tmp_path):
     np.testing.assert_array_equal(loaded.predict_proba(ASKED), fitted.predict_proba(ASKED))
 
 
+def test_a_model_mapped_read_only_still_learns(fitted, tmp_path, either_way):
+    joblib.dump(fitted, tmp_path / "clf")
+    loaded = joblib.load(tmp_path / "clf", mmap_mode="r")
+    assert loaded.partial_fit(["xyzzy plugh"], ["magic"]).predict(["xyzzy plugh"]) == ["magic"]
+
+
 @pytest.mark.parametrize(
     ("options", "arguments", "message"),
     [
