@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bncore.jit import empty, kernel
+from bncore.jit import empty, inline, kernel
 
 KIND_BITS = 3
 KIND = (1 << KIND_BITS) - 1
@@ -60,36 +60,50 @@ def spell(word: str) -> str:
     return unicodedata.normalize("NFKC", lower)
 
 
-@kernel(steps=lambda codes, *_: len(codes))
+@kernel(steps=lambda codes, *_: 2 * len(codes))
 def fold(codes: NDArray[np.uint32], bounds: NDArray[np.int64], table: NDArray[np.int32]) -> Units:
     """Fold the texts `codes[bounds[i]:bounds[i + 1]]`."""
-    room = len(codes)
-    for code in codes:
+    room, bits = len(codes), 0
+    for at in range(len(codes)):
+        bits |= codes[at]
+    for code in codes if bits > 127 else codes[:0]:
         if code > 127 and table[code] & KIND == SEVERAL:
             room += table[table[code] >> KIND_BITS]
     units, origins = empty(room, np.int32), empty(room + 1, np.int32)
     folded = empty(len(bounds), np.int64)
     n = folded[0] = 0
     for text in range(len(bounds) - 1):
-        place = bounds[text]
-        for code in codes[place : bounds[text + 1]]:
-            entry = table[code]
-            if entry & KIND < MARK:
-                units[n], origins[n] = entry, place
-                n += 1
-            else:
-                first, last = code + 0, code + 1
-                if entry & KIND == SEVERAL:
-                    first = (entry >> KIND_BITS) + 1
-                    last = first + table[first - 1]
-                for at in range(first, last):
-                    piece = table[at]
-                    if piece & KIND < MARK:
-                        units[n], origins[n] = piece, place
-                        n += 1
-                    elif n > folded[text] and (piece != DOT_ABOVE or units[n - 1] != SMALL_I):
-                        units[n - 1] = (units[n - 1] + piece - MARK) & UNIT
-            place += 1
+        start, stop = bounds[text], bounds[text + 1]
+        plain = _fold_plainly(codes[start:stop], start, table, units[n:], origins[n:])
+        n += (stop - start) * plain
+        for place in range(stop if plain else start, stop):
+            first, last = codes[place] + 0, codes[place] + 1
+            if table[first] & KIND == SEVERAL:
+                first = (table[first] >> KIND_BITS) + 1
+                last = first + table[first - 1]
+            for at in range(first, last):
+                piece = table[at]
+                if piece & KIND < MARK:
+                    units[n], origins[n] = piece, place
+                    n += 1
+                elif n > folded[text] and (piece != DOT_ABOVE or units[n - 1] != SMALL_I):
+                    units[n - 1] = (units[n - 1] + piece - MARK) & UNIT
         folded[text + 1] = n
     origins[n] = len(codes)
     return Units(units[:n], origins[: n + 1], folded)
+
+
+@inline
+def _fold_plainly(
+    codes: NDArray[np.uint32],
+    start: int,
+    table: NDArray[np.int32],
+    units: NDArray[np.int32],
+    origins: NDArray[np.int32],
+) -> bool:
+    """Try one unit for each character, which suits most texts and needs no branch."""
+    highest = SPACE
+    for at in range(len(codes)):
+        units[at], origins[at] = table[codes[at]], start + at
+        highest = max(highest, units[at] & KIND)
+    return highest < MARK

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bncore.jit import empty, kernel
 
-from .alphabet import DIGIT, KIND, LETTER, SPACE, SYMBOL, UNSPACED, Units
+from .alphabet import DIGIT, KIND, LETTER, SPACE, SYMBOL, UNIT, UNSPACED, Units
 from .keys import GROUP, OPENING, PAIRS, SHAPES, WORDS, Features, extend, finish, join
 
 # About 3,000 characters. Pairs from further on cost time and memory, and gained no accuracy.
@@ -43,7 +43,8 @@ def tokenize(folded: Units, symbols: bool) -> Tokens:
             state = extend(state * goes_on, unit)
             start += (at - start) * (not goes_on)
             at += 1
-            keys[n], starts[n], ends[n] = state, start, at
+            slot = n & UNIT  # which tells the compiler that it is not negative
+            keys[slot], starts[slot], ends[slot] = state, start, at
         n += kind >= lowest
         bounds[part + 1] = n
     for token in range(n):

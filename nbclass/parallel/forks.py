@@ -11,7 +11,8 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterable
-from contextlib import ExitStack, closing, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from typing import Any, NoReturn, TypeVar
 
@@ -19,7 +20,7 @@ import numpy as np
 
 from nbclass.errors import WorkerError
 
-from . import streamed
+from . import in_order
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -53,7 +54,8 @@ def forked(
 
     with ExitStack() as stack:
         # Closed last: its threads wait for the processes, and those may be deep in their work.
-        results = stack.enter_context(closing(streamed(delegate, items, workers, live=live)))
+        pool = ThreadPoolExecutor(workers)
+        stack.callback(pool.shutdown, cancel_futures=True)
         lines: list[socket.socket] = []
         for _ in range(workers):
             ours, theirs = socket.socketpair()
@@ -63,8 +65,7 @@ def forked(
                     _serve(work, theirs, lines)
             stack.callback(_end, pid)
             idle.put(ours)
-        for result in results:  # noqa: UP028 (`yield from` would close the threads first)
-            yield result
+        yield from in_order((pool.submit(delegate, item) for item in items), workers, live)
 
 
 def _serve(

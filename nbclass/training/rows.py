@@ -17,7 +17,7 @@ ROW_CHARACTERS = 50  # what a text costs, however short
 HEAVIEST = 1e6  # sample weight
 # For each unit of its weight, a document adds to an entry at most its length (in the multinomial
 # model) or the greatest increment, times what tuning adds. The sum must fit in 63 bits.
-HEAVIEST_INCREMENT = FULL_INCREMENT * 8
+HEAVIEST_INCREMENT = FULL_INCREMENT * 12
 GREATEST_LOAD = 2.0**63
 
 

@@ -15,6 +15,10 @@ from .trial import Trial
 # loss on new texts falls. On held-out data it paid up to a rise of 5%. A second round did not.
 STEP = 3
 ALLOWANCE = 1.05
+# Where misses are this few, a longer step made fewer errors in cross-validation on four corpora of
+# five. On mail it made more on later mail.
+FEW_MISSES = 0.05
+LONG_STEP = 10
 
 
 def tune(
@@ -38,7 +42,9 @@ def tune(
 
     fit, examples = refit(defaults)
     if reweigh:
-        trial.reweigh(STEP * (1 - trial.chances(fit, examples)))
+        misses = 1 - trial.chances(fit, examples)
+        step = STEP if counts.private or misses.mean() > FEW_MISSES else LONG_STEP
+        trial.reweigh(step * misses)
         after = refit(fit)
         if after[0].loss <= ALLOWANCE * fit.loss:
             counts, (fit, examples) = trial.counts, after

@@ -42,8 +42,11 @@ import corpora.document, nbclass.parallel.shards
 from nbclass.commands import main
 corpora.document.SHARD_BYTES = nbclass.parallel.shards.TASK_BYTES = 1000
 parent, read = os.getpid(), corpora.Shard.read
+turn, giver = os.pipe()
+os.write(giver, b"!")  # for one worker only
+os.close(giver)
 def mishap(shard):
-    if os.getpid() != parent and shard.size:
+    if os.getpid() != parent and shard.size and os.read(turn, 1):
         {}
         time.sleep(100)
     return read(shard)

@@ -89,7 +89,7 @@ def test_many_labels_cost_only_what_they_use():
 def test_weights_that_could_overflow_are_refused():
     with pytest.raises(ValueError, match="divide every weight"):
         nbclass.train(["a", "b"] * 5000, [0, 1] * 5000, [1e6] * 10_000)
-    heavy = nbclass.train(["a", "b"] * 500, [0, 1] * 500, [1e6] * 1000)
+    heavy = nbclass.train(["a", "b"] * 300, [0, 1] * 300, [1e6] * 600)
     assert heavy.predict(["a", "b"]) == [0, 1]
     with pytest.raises(ValueError, match="counted exactly"):
-        nbclass.merge([heavy] * 20)
+        nbclass.merge([heavy] * 40)
