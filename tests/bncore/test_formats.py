@@ -128,7 +128,8 @@ def test_awkward_names_come_back(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_pyagrum_reads_what_is_written(tmp_path):
-    pyagrum = pytest.importorskip("pyagrum")
+    import pyagrum
+
     for net in AWKWARD, bncore.examples.asia():
         bncore.write(net, tmp_path / "n.bif")
         engine = pyagrum.LazyPropagation(pyagrum.loadBN(str(tmp_path / "n.bif")))
@@ -139,7 +140,8 @@ def test_pyagrum_reads_what_is_written(tmp_path):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("suffix", ["bif", "bifxml", "net", "uai"])
 def test_what_pyagrum_writes_is_read(tmp_path, suffix):
-    pyagrum = pytest.importorskip("pyagrum")
+    import pyagrum
+
     pyagrum.initRandom(1)
     theirs = pyagrum.fastBN("a[3]->b[2]<-c[4];b->d[3];a->d;c->d")
     pyagrum.saveBN(theirs, str(tmp_path / f"n.{suffix}"))

@@ -178,3 +178,9 @@ def test_reading_a_table_imports_nothing_heavy():
 def test_json_may_nest_500_levels(form, save):
     record = '{"text": "x", "n": NaN, "deep": ' + "[" * 500 + "]" * 500 + "}"
     assert corpora.read(save("a.json", form.format(record)), labelled=False).load()[0] == ["x"]
+
+
+def test_a_bad_line_is_named_past_the_first_shards(save):
+    good = '{"text": "%s", "label": "a"}\n' % ("word " * 200)
+    with pytest.raises(CorpusError, match="line 15001 "):
+        corpora.read(save("big.jsonl", good * 15_000 + "{oops\n")).load()

@@ -92,3 +92,11 @@ def test_as_an_nltk_classifier(model, messages):
     assert accuracy(classifier, list(zip(*messages, strict=True))) > 0.95
     belief = classifier.prob_classify(["claim", "your", "prize"])
     assert belief.prob("spam") == model.classify("claim your prize").probabilities["spam"]
+
+
+def test_the_weights_alone_give_the_same_answers(model, messages):
+    model.learn(["a prize for the meeting"], ["ham"])
+    light = nbclass.Model(model.knowledge.for_scoring())
+    assert light.learned.counts.features.size == 0
+    for ours, whole in zip(*(m.classify_many(messages[0]) for m in (light, model)), strict=True):
+        np.testing.assert_array_equal(ours, whole)

@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nbclass import ModelError
-from nbclass.counts import Counts, count
+from nbclass.counts import ONE, Counts, count
 from nbclass.counts.table import Table
 from nbclass.features import EVENT_MODELS, Scheme
+from nbclass.features.texts import pack
 
 # Some keys differ only in their lowest bits, where sorting keeps the index.
 KEYS = st.sampled_from([0, 1, 2, 16, 17, 5 << 40, (5 << 40) + 1, 1 << 62, (1 << 63) - 1])
@@ -67,3 +68,15 @@ def test_joining_labels_equals_counting_them_as_one(assert_same_counts, rows):
 def test_counts_of_other_features_do_not_add():
     with pytest.raises(ModelError, match="stem is None in one, english in another"):
         Counts.sum([Counts.none(Scheme()), Counts.none(Scheme(stem="english"))])
+
+
+@given(rows=ROWS)
+def test_counting_equals_a_counter(either_way, rows):
+    scheme = Scheme(event_model="multinomial")
+    counts = counted(scheme, rows)
+    entries = [
+        (key, counts.labels.index(label), times * ONE, ONE)
+        for text, label in rows
+        for key, times in Counter(scheme.cut(pack([text])).keys.tolist()).items()
+    ]
+    assert listed(counts.features) == summed(entries)

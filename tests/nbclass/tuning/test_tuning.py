@@ -115,6 +115,11 @@ def test_two_examples_of_a_label_are_enough(hams):
     assert 0.6 < model.classify("lunch at the office").probabilities["ham"] <= 1
 
 
+def test_a_handful_of_texts_gives_little_confidence():
+    model = nbclass.train(*topics(6, [1, 1], seed=0, noise=1))
+    assert model.predict_proba(topics(500, [1, 1], seed=1, noise=1)[0]).max(axis=1).mean() < 0.7
+
+
 def test_texts_with_no_features_leave_the_prior():
     model = nbclass.train(["", " ", ""], ["a", "a", "b"])
     np.testing.assert_allclose(model.predict_proba(["anything"]), [[2 / 3, 1 / 3]])
