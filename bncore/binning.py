@@ -27,7 +27,8 @@ def quantile_cuts(values: Floats, weights: Floats) -> Floats:
     bins = int(np.clip(np.cbrt(masses.sum()), FEWEST_BINS, MOST_BINS))
     # A value goes where its middle falls, so a heavy one, such as 0, is cut off on both sides.
     homes = np.floor((masses.cumsum() - masses / 2) * bins / masses.sum())
-    return middles[np.diff(homes) > 0]  # type: ignore[no-any-return]
+    cuts: Floats = middles[np.diff(homes) > 0]
+    return cuts
 
 
 def binned(values: Floats, cuts: Floats) -> Ints:

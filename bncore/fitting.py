@@ -82,9 +82,10 @@ def dirichlet(counts: ArrayLike, pseudo_count: ArrayLike = 1.0) -> Floats:
            [0.5, 0.5]])
     """
     prior = checked_weights(np.atleast_1d(pseudo_count), "the pseudo-count")
-    total = checked_weights(counts, "the counts") + prior
+    total: Floats = checked_weights(counts, "the counts") + prior
     total[total.sum(axis=-1) == 0] = 1
-    return total / total.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+    total /= total.sum(axis=-1, keepdims=True)
+    return total
 
 
 def _occurring(name: Name, records: list[dict[Name, State]]) -> list[State]:

@@ -107,7 +107,8 @@ class Gaussian(NamedTuple):
         cuts = np.unique(means + spreads * GRID)
         widths = np.diff(cuts)
         masses: Floats = widths * np.exp(-0.5 * ((cuts[1:] - widths / 2 - means) / spreads) ** 2)
-        return masses / masses.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+        masses /= masses.sum(axis=1, keepdims=True)
+        return masses
 
 
 @kernel(steps=lambda means, *rest: rest[-1].size)

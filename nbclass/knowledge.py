@@ -140,7 +140,8 @@ class Learned(Knowledge):
             given = np.array([self.class_prior.get(label, np.nan) for label in self.labels])
             late = np.isnan(given)
             shares = np.where(late, shares, given * (1 - shares[late].sum()))
-        return shares / shares.sum()  # type: ignore[no-any-return]
+        prior: Floats = shares / shares.sum()
+        return prior
 
     @cached_property
     def ready(self) -> bool:  # type: ignore[override]

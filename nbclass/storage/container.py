@@ -139,7 +139,9 @@ def opened(path: Path, *, writing: bool = False) -> Iterator[Container]:
     address = f"{path.absolute().as_uri()}?mode=rw"
     with (
         _explained(path),
-        closing(sqlite3.connect(address, WAIT_SECONDS, isolation_level=None, uri=True)) as database,
+        closing(
+            sqlite3.connect(address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
+        ) as database,
     ):
         database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")

@@ -27,7 +27,7 @@ def test_the_measures_are_scikit_learns(judged):
     assert result.accuracy == metrics.accuracy_score(truth, predicted) < 1
     assert result.log_loss == pytest.approx(metrics.log_loss(truth, chances))
     assert result.macro_f1 == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
-    expected = metrics.precision_recall_fscore_support(truth, predicted)
+    expected = metrics.precision_recall_fscore_support(truth, predicted, average=None)
     np.testing.assert_allclose(list(result.scores.values()), np.transpose(expected))
     matrix = [[result.confusion[a, b] for b in result.labels] for a in result.labels]
     assert matrix == metrics.confusion_matrix(truth, predicted).tolist()

@@ -63,7 +63,7 @@ class Discrete(Column):
     def _counted(self, earlier: "Discrete", cells: Cells, batch: Batch) -> Self:
         rows = np.array([batch.classes, self.codes(cells)]).T
         counts = fitting.counts(rows, (len(batch.labels), len(self.states)), batch.weights)
-        np.add.at(counts, np.ix_(batch.moved, self.moves(earlier)), earlier.counts)
+        np.add.at(counts, (batch.moved[:, None], self.moves(earlier)), earlier.counts)
         return replace(self, counts=counts)
 
 
@@ -211,7 +211,8 @@ class Texts(Column):
         if texts and hasattr(self.classifier, "model_"):
             model = self.classifier.model_
             ratios = model.predict_log_proba(texts) - model.knowledge.log_prior
-            log_likelihoods[np.ix_(rows, positions(model.labels, labels.tolist()))] += ratios
+            block: Any = np.ix_(rows, positions(model.labels, labels.tolist()))
+            log_likelihoods[block] += ratios
 
     def _present(self, cells: Cells) -> tuple[NDArray[np.intp], list[str]]:
         # A reader makes a number of a message that is only digits.

@@ -106,7 +106,8 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable label of each row."""
         scores = self._log_likelihoods(X) + log(self.model_.classifier.prior)
-        return self.classes_.take(scores.argmax(axis=1))  # type: ignore[no-any-return]
+        best: NDArray[Any] = self.classes_.take(scores.argmax(axis=1))
+        return best
 
     def predict_proba(self, X: Any) -> Floats:
         """P(label | the cells that are there), (rows, classes)."""
