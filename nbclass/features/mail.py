@@ -45,7 +45,8 @@ def structured(message: Message) -> Structured:
     bodies, hosts, tags, attachments = (list[str]() for _ in range(4))
     # HTML comes first, where pairs are taken: it is what is shown, and the rest may be a decoy.
     for part in sorted(message.parts, key=lambda part: part.content_type != "text/html"):
-        form.append(part.content_type.replace("/", ""))
+        if part.text is None or part.text.strip():  # an empty body has no form
+            form.append(part.content_type.replace("/", ""))
         if part.filename or part.is_attachment:
             attachments += part.content_type, unmasked(part.filename or "")[0][-LONGEST_FIELD:]
         if text := part.text:

@@ -155,3 +155,8 @@ def test_other_parts_do_not_crowd_one_out(count):
 @given(st.lists(st.sampled_from([*"<>/=\"'&#;!- \n\0aа\u200b", "div", "hidden", "<!--", "://"])))
 def test_any_markup_gives_features(pieces):
     assert keys(b"Subject: x\nContent-Type: text/html\n\n" + "".join(pieces).encode())
+
+
+@pytest.mark.parametrize("data", [b"", b"\r\n\r\n", b"Status: RO\n\n \n"])
+def test_an_empty_message_has_no_features(data):
+    assert not as_text(parse_message(data)).text.strip()
