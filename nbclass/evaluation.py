@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .counts import count
+from .counts.counting import digests_of
 from .features import Scheme
 from .features.texts import Text, as_texts
 from .labels import Label, as_labels, ordered, positions, respelt
@@ -180,7 +180,7 @@ def assign_folds(scheme: Scheme, rows: Rows, folds: int) -> NDArray[np.intp]:
 
     Texts with the same features share a fold: a copy in training would give the answer away.
     """
-    digests = [count(scheme, shard.texts, shard.labels)[1] for shard in rows.shards()]
+    digests = [digests_of(scheme, shard.texts) for shard in rows.shards()]
     distinct, copy_of = np.unique(
         np.concatenate([*digests, np.empty(0, np.int64)]), return_inverse=True
     )

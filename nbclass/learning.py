@@ -7,6 +7,7 @@ import numpy as np
 
 from . import names
 from .counts import Counts, count
+from .counts.counting import digests_of
 from .errors import ModelError
 from .features.texts import Text
 from .knowledge import Change, Learned
@@ -31,7 +32,7 @@ def lesson(
     """
     scheme = knowledge.scheme
     wanted = [None] * len(texts) if labels is None else respelt(labels, knowledge.labels)
-    _, digests = count(scheme, texts, [0] * len(texts))
+    digests = digests_of(scheme, texts)
     last = dict(zip(digests.tolist(), range(len(texts)), strict=True))
 
     held = knowledge.only(digests).ledger

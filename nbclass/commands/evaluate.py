@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 import corpora
 from nbclass import evaluation, storage
-from nbclass.counts import count
+from nbclass.counts.counting import digests_of
 from nbclass.evaluation import Evaluation
 from nbclass.features.texts import as_texts
 from nbclass.knowledge import Learned
@@ -128,6 +128,5 @@ def _judge(
     parts = [evaluation.evaluate(model, b.texts, b.labels, ids=b.ids, among=among) for b in batches]
     if not batches or not isinstance(knowledge, Learned):
         return parts, False
-    probe = as_texts(batches[0].texts[:PROBED])
-    _, digests = count(knowledge.scheme, probe, [0] * len(probe))
+    digests = digests_of(knowledge.scheme, as_texts(batches[0].texts[:PROBED]))
     return parts, set(digests.tolist()) <= set(knowledge.only(digests).ledger.keys.tolist())

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from nbclass.errors import ModelError
 from nbclass.features import Scheme
 from nbclass.features.keys import GROUP, GROUPS
-from nbclass.features.texts import Structured, Text, split
+from nbclass.features.texts import Structured, Text
 from nbclass.labels import Label, ordered, positions
 
-from .counting import Documents, Entries
+from .counting import Documents, entries
 from .table import Integers, Table
 
 ONE = 1 << 20  # the weight of one document; `sample_weight` is rounded to these units
@@ -142,12 +142,9 @@ def count(
     mass = weights if mass is None else mass
 
     order = np.argsort(numbers, kind="stable")  # tables are made fastest from labels in order
-    in_order, digests = [texts[i] for i in order.tolist()], np.empty(len(texts), np.int64)
-    entries = Entries(scheme, sum(map(len, texts)))
-    for run in split(in_order):
-        chosen = order[run]
-        documents = Documents(numbers[chosen], mass[chosen], weights[chosen])
-        digests[chosen] = entries.add(scheme.bags(in_order[run]), documents)
-    features, ledger = entries.table(), Table.of(digests, numbers, mass, weights)
+    documents = Documents(numbers[order], mass[order], weights[order])
+    digests = np.empty(len(texts), np.int64)
+    found, digests[order] = entries(scheme, [texts[i] for i in order.tolist()], documents)
+    features, ledger = Table.of(*found), Table.of(digests, numbers, mass, weights)
     counts = Counts.none(scheme, known).holding(features, ledger)
     return replace(counts, private=Structured in map(type, texts)), digests

@@ -1,6 +1,7 @@
 """From documents' features to entries of a table."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from bncore.jit import AHEAD, empty, inline, kernel, multiply_add, prefetch
 from nbclass.features import Scheme
 from nbclass.features.keys import GROUP, GROUPS, KEY_BITS, WORDS, Bags, finish
+from nbclass.features.texts import Text, split
 
 from .table import Integers, Table, put
 
@@ -33,36 +35,35 @@ def set_increments(increments: Integers, keys: NDArray[Any]) -> None:
 
 
 class Documents(NamedTuple):
-    """What goes with some bags of features."""
+    """What goes with each of some texts."""
 
     labels: NDArray[np.int32]
     mass: Integers
     weights: Integers
 
 
-class Entries:
-    """Documents' entries, in the order in which they come.
+def entries(scheme: Scheme, texts: Sequence[Text], documents: Documents) -> tuple[Table, Integers]:
+    """Some documents' entries, in the order in which they come, and each document's digest.
 
     A cache remembers where recent keys stand, so that most repeats are added up at once and take
     no room. `Table.of` adds up those that it misses.
     """
+    characters, repeated = sum(map(len, texts)), scheme.event_model == "multinomial"
+    table, size = Table.blank(characters // 3), 0  # room is free until it is used
+    cache = np.zeros(1 << min(characters.bit_length() + 1, CACHE_BITS), np.uint32)
+    digests = np.empty(len(texts), np.int64)
+    for run in split(texts):
+        bags, some = scheme.bags(texts[run]), Documents._make(column[run] for column in documents)
+        if (needed := size + len(bags.keys)) > table.size:
+            table.resized(needed * 3 // 2)
+        size, digests[run] = _add(bags, some, scheme.tuned, repeated, table, size, cache)
+    return table.where(slice(size)), digests
 
-    def __init__(self, scheme: Scheme, characters: int) -> None:
-        self._how = scheme.tuned, scheme.event_model == "multinomial"
-        self._table, self._size = Table.blank(characters // 3), 0  # room is free until it is used
-        self._cache = np.zeros(1 << min(characters.bit_length() + 1, CACHE_BITS), np.uint32)
 
-    def add(self, bags: Bags, documents: Documents) -> Integers:
-        """Count some documents, and give their digests."""
-        if (needed := self._size + len(bags.keys)) > self._table.size:
-            self._table.resized(needed * 3 // 2)
-        self._size, digests = _add(
-            bags, documents, *self._how, self._table, self._size, self._cache
-        )
-        return digests
-
-    def table(self) -> Table:
-        return Table.of(*self._table.where(slice(self._size)))
+def digests_of(scheme: Scheme, texts: Sequence[Text]) -> Integers:
+    """What the ledger knows each of some checked texts by."""
+    nothing = np.zeros(len(texts), np.int64)
+    return entries(scheme, texts, Documents(nothing.astype(np.int32), nothing, nothing))[1]
 
 
 @kernel(steps=lambda bags, *_: 4 * len(bags.keys))

@@ -15,7 +15,6 @@ from nbclass.tuning.sample import Sample
 
 from . import running_sum
 from .rows import Rows
-from .running_sum import LARGE, RunningSum
 
 MOST_WAITING = 256  # tallies
 
@@ -51,7 +50,7 @@ class Accumulator:
 
     def __init__(self, scheme: Scheme, jobs: int | None) -> None:
         self._counts, self._sample = (
-            RunningSum(scheme, jobs),
+            running_sum.RunningSum(scheme, jobs),
             Sample.of(np.empty(0, np.int64), [], []),
         )
         self._waiting: list[Tally] = []
@@ -65,7 +64,8 @@ class Accumulator:
     def add(self, tally: Tally) -> None:
         self._waiting.append(tally)
         self._heft += tally.heft
-        if self._heft > max(self._counts.size // 3, LARGE) or len(self._waiting) > MOST_WAITING:
+        heavy = self._heft > max(self._counts.size // 3, running_sum.LARGE)
+        if heavy or len(self._waiting) > MOST_WAITING:
             self._catch_up()
             release_memory()
 

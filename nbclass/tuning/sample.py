@@ -35,6 +35,8 @@ class Sample(NamedTuple):
     @classmethod
     def sum(cls, parts: Sequence[Self]) -> Self:
         """The sample of all the parts' documents together."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             np.concatenate([part.digests for part in parts]),
             np.concatenate([part.lengths for part in parts]),
